@@ -34,6 +34,7 @@ mod saved;
 
 mod allocation;
 mod check;
+mod description;
 mod environment;
 mod error;
 #[cfg(any(feature = "harness", feature = "serde"))]
@@ -69,6 +70,7 @@ pub mod structured;
 pub mod testing;
 
 pub use check::{MAX_ARMS, MAX_MAGNITUDE, MAX_TABLE};
+pub use description::{Description, Origin};
 pub use environment::{Environment, Outcome};
 pub use error::{Error, Result};
 pub use policy::Policy;

@@ -1,4 +1,4 @@
-use crate::Result;
+use crate::{Description, Result};
 use rand::Rng;
 
 /// A learner: it chooses actions, and learns from their feedback.
@@ -6,7 +6,7 @@ use rand::Rng;
 /// # The contract
 ///
 /// Every policy of this crate keeps these promises; [`testing`](crate::testing) checks the first
-/// three for a policy of your own.
+/// three and the eighth for a policy of your own.
 ///
 /// 1. Bad input is an [`Error`](crate::Error) that names the argument, and leaves the state as it
 ///    was.
@@ -21,6 +21,12 @@ use rand::Rng;
 /// 6. The policy is `Clone + Debug + Send + Sync` and shows what it believes.
 /// 7. The default is the setting to use in practice. The setting that the theorem needs is one
 ///    named call away, and its guarantee is in [`bounds`](crate::bounds).
+/// 8. Units do not matter. A default makes the same choices, up to round-off or in law, when
+///    real-valued rewards are multiplied by a positive number or shifted, or when a feature is
+///    rescaled. It learns the scales that are not stated, and shows its beliefs in the user's units. A
+///    stated kernel or graph prior is where it starts, and the data may overrule it.
+/// 9. The policy [says what it is](Self::describe): its rule, its settings, and whether it is the
+///    published rule or this crate's default.
 pub trait Policy {
     /// What is seen before choosing: `()` when the arms never change.
     type Context: ?Sized;
@@ -67,6 +73,11 @@ pub trait Policy {
         _feedback: &Self::Feedback,
     ) -> Result<()> {
         Ok(())
+    }
+
+    /// The rule and its settings, which reports print and save. The default gives the type's name.
+    fn describe(&self) -> Description {
+        Description::of_type::<Self>()
     }
 }
 
@@ -115,6 +126,10 @@ impl<P: Policy + ?Sized> Policy for Box<P> {
     ) -> Result<()> {
         (**self).validate(context, action, feedback)
     }
+
+    fn describe(&self) -> Description {
+        (**self).describe()
+    }
 }
 
 impl<P: Policy + ?Sized> Policy for &mut P {
@@ -161,5 +176,9 @@ impl<P: Policy + ?Sized> Policy for &mut P {
         feedback: &P::Feedback,
     ) -> Result<()> {
         (**self).validate(context, action, feedback)
+    }
+
+    fn describe(&self) -> Description {
+        (**self).describe()
     }
 }

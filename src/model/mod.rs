@@ -5,6 +5,7 @@ mod glm;
 mod gp;
 mod linear;
 mod moments;
+mod refits;
 mod ridge;
 
 pub use arms::*;
@@ -12,4 +13,5 @@ pub use glm::*;
 pub use gp::*;
 pub(crate) use linear::{LeastSquares, LinearModel, PlainRidge, has_data};
 pub(crate) use moments::ArmMoments;
+pub(crate) use refits::Refits;
 pub use ridge::*;

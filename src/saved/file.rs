@@ -1,7 +1,8 @@
 //! The saved file: `MAGIC`, the format version, a postcard body, and a CRC-32 of all before it.
 //! Both numbers are four bytes, little-endian. The body is the type's name, then the value.
 
-use super::names::{is_same_type, without_modules};
+use super::names::is_same_type;
+use crate::description::without_modules;
 use crate::files::Staged;
 use crate::{Error, Result};
 use serde::Serialize;
@@ -10,8 +11,8 @@ use std::any::type_name;
 use std::path::Path;
 
 const MAGIC: &[u8] = b"manyarms";
-/// Format 2 differs from 1 only in what may be added: parameters' names in tags, and a report's skewness.
-const FORMAT: u32 = 2;
+/// Each format only adds to what the last one may hold, so one reader serves them all.
+const FORMAT: u32 = 3;
 
 /// Saves a policy, a report or any other serde value to a file, whole or not at all.
 ///

@@ -3,6 +3,8 @@
 #[cfg(feature = "serde")]
 pub(crate) mod carried;
 #[cfg(feature = "serde")]
+pub(crate) mod entry;
+#[cfg(feature = "serde")]
 mod file;
 #[cfg(feature = "serde")]
 pub(crate) mod names;
@@ -26,6 +28,9 @@ pub use file::{load, save};
 ///
 /// - `<K>` after the tag adds the names of type parameters that carry no tag of their own.
 /// - `from` gives the fields' values. Without it, they are the type's own fields of those names.
+/// - `adding { name: Type = |value| … }` is for lasting state that the type has gained since its schema
+///   was fixed. The closure gives an `Option`, and `restore` sees `name` as an `Option<Type>`. With
+///   `None` the stored form is the schema's alone, so older files load as `None`.
 /// - `restore` checks them as a constructor would, and builds a working value from them alone.
 /// - `carrying` lists a fast path's state, which is outside the schema. It overwrites what `restore`
 ///   built only if this release wrote it beside these very fields, so it needs no checks.
@@ -34,31 +39,35 @@ macro_rules! saved {
         impl[$($generics:tt)*] $type:ty as $tag:literal $(<$($named:ty),+>)? $(where [$($clause:tt)+])?
         { $($field:ident: $kind:ty),* $(,)? }
         $(from |$value:ident| $fields:tt)?
+        $(adding { $added:ident: $added_kind:ty = |$owner:ident| $added_value:expr $(,)? })?
         $(carrying { $($cache:ident),+ $(,)? })?
         restore $restore:block
     ) => {
         #[cfg(feature = "serde")]
         const _: () = {
             #[allow(unused_imports)]
-            use $crate::saved::{Stored, carried::Carried, names};
+            use $crate::saved::{Stored, carried::Carried, entry::{Entry, Lasting}, names};
 
             impl<$($generics)*> serde::Serialize for $type $(where $($clause)+)? {
                 fn serialize<Out: serde::Serializer>(&self, out: Out) -> std::result::Result<Out::Ok, Out::Error> {
                     let fields = saved!(@fields self, [$($field)*] $($value $fields)?);
-                    let carried: Option<Carried> = None $(.or(Carried::seal(&fields, &($(&self.$cache,)+))))?;
+                    let lasting = Lasting(fields, saved!(@added self $($owner $added_value)?));
+                    let carried = None $(.or(Carried::seal(&lasting, &($(&self.$cache,)+))))?;
                     let tag = names::tag($tag, &[$($(std::any::type_name::<$named>()),+)?]);
-                    (tag, fields, carried).serialize(out)
+                    Entry { tag, lasting, carried }.serialize(out)
                 }
             }
 
             impl<'de, $($generics)*> serde::Deserialize<'de> for $type $(where $($clause)+)? {
                 fn deserialize<In: serde::Deserializer<'de>>(input: In) -> std::result::Result<Self, In::Error> {
                     use serde::de::Error as _;
-                    let (tag, fields, carried): (String, ($($kind,)*), Option<Carried>) =
+                    let Entry::<($($kind,)*), saved!(@kind $($added_kind)?)> { tag, lasting, carried } =
                         serde::Deserialize::deserialize(input)?;
                     names::check_tag(&tag, $tag, &[$($(std::any::type_name::<$named>()),+)?])
                         .map_err(In::Error::custom)?;
-                    let _carried = carried.filter(|carried| carried.belongs_to(&fields));
+                    let _carried = carried.filter(|carried| carried.belongs_to(&lasting));
+                    let Lasting(fields, _added) = lasting;
+                    $(let $added = _added;)?
                     let restore = |($($field,)*): ($($kind,)*)| -> $crate::Result<Self> { $restore };
                     let restored = restore(fields).map_err(In::Error::custom)?;
                     $(
@@ -77,6 +86,13 @@ macro_rules! saved {
         let $value = $self;
         $fields
     }};
+    (@added $self:ident) => { None::<()> };
+    (@added $self:ident $owner:ident $value:expr) => {{
+        let $owner = $self;
+        $value
+    }};
+    (@kind) => { () };
+    (@kind $kind:ty) => { $kind };
     ($type:ident as $($rest:tt)+) => { saved! { impl[] $type as $($rest)+ } };
 }
 

@@ -3,6 +3,7 @@
 //! A policy or a model is known by the tag in its schema, and never by its name in Rust, which may
 //! change. Types without a tag are known by their public names, without their modules.
 
+use crate::description::without_modules;
 use crate::{Error, Result};
 
 /// A schema's tag, followed by the names of those type parameters that have no tag, as in
@@ -17,15 +18,6 @@ pub(crate) fn check_tag(saved: &str, bare: &str, parameters: &[&str]) -> Result<
     let wanted = tag(bare, parameters);
     let is_right = saved == bare || saved == wanted;
     if is_right { Ok(()) } else { Err(Error::invalid("the saved type", saved, wanted)) }
-}
-
-pub(super) fn without_modules(name: &str) -> String {
-    let words = name.split_inclusive(|c: char| !is_in_path(c));
-    words.filter_map(|word| word.rsplit("::").next()).collect()
-}
-
-fn is_in_path(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == ':'
 }
 
 /// Whether a file's header allows it to load as the `wanted` type. Both are full names from the compiler.

@@ -60,8 +60,8 @@ fn every_truncation_and_every_altered_byte_is_an_error() -> Result<()> {
 #[test]
 fn a_newer_format_is_named() -> Result<()> {
     let mut bytes = saved_bytes()?;
-    bytes[8] = 3;
-    let expected = "saved in format 3, but this release reads up to 2";
+    bytes[8] = 4;
+    let expected = "saved in format 4, but this release reads up to 3";
     assert_eq!(problem(load::<KlUcb>(file(bytes))), expected);
     Ok(())
 }
