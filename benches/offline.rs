@@ -4,7 +4,7 @@ mod common;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use manyarms::data::{LogColumns, LogReader, TargetTable};
-use manyarms::offline::Evaluation;
+use manyarms::offline::{Evaluation, Probabilities};
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use std::fmt::Write;
 
@@ -49,7 +49,9 @@ fn estimates(criterion: &mut Criterion) {
                 let mut reader = LogReader::<()>::open(&path, &columns).unwrap();
                 let mut evaluation = Evaluation::new();
                 while let Some(record) = reader.next_record().unwrap() {
-                    evaluation.add(record.feedback, record.probability, 0.0125).unwrap();
+                    let probabilities =
+                        Probabilities { logged: record.probability, target: 0.0125 };
+                    evaluation.add(record.feedback, probabilities).unwrap();
                 }
                 evaluation
             });

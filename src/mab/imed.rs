@@ -184,7 +184,8 @@ fn tangent(family: Family) -> impl Fn(Arm, f64, f64) -> Line + Copy {
             return CLIFF;
         }
         let (divergence, flatness) = family.convex_kl(arm.mean, level);
-        Line::through(level, -(arm.count * divergence + arm.count.ln()), -arm.count / flatness)
+        Line::sloping(-arm.count / flatness)
+            .through(level, -(arm.count * divergence + arm.count.ln()))
     }
 }
 

@@ -89,7 +89,7 @@ impl IndexRule for MossRule {
         }
         // The tangent at the corner is vertical, but the next round's level is about 1 / (K n) away.
         let distance = if shortfall == 0.0 { 1e-8 / arm.count } else { shortfall.abs() };
-        Line::through(level, index, 0.5 * (scale / distance).sqrt())
+        Line::sloping(0.5 * (scale / distance).sqrt()).through(level, index)
     }
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use super::evaluation::target_probability;
 use super::moments::{Extremes, Moments};
-use super::{Evaluation, Prediction, Record, RecordOf};
+use super::{Evaluation, Prediction, Probabilities, Record, RecordOf};
 use crate::model::Ridge;
 use crate::{Policy, Result, check};
 use std::borrow::Borrow;
@@ -104,8 +104,12 @@ where
         let model = &mut models[1 - fold_of(evaluation.rows())];
         scales.standardise(context.numbers(), &mut features);
         let prediction = model.predict(target, context, *action, &features)?;
-        let chance = target_probability(target, context, action)?;
-        evaluation.add_predicted(*feedback, *probability, chance, prediction)
+        let target = target_probability(target, context, action)?;
+        evaluation.add_predicted(
+            *feedback,
+            Probabilities { logged: *probability, target },
+            prediction,
+        )
     })?;
     Ok(evaluation)
 }

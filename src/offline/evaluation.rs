@@ -43,9 +43,10 @@ use std::ops::RangeInclusive;
 /// ICML.
 ///
 /// ```
-/// let mut evaluation = manyarms::offline::Evaluation::new();
+/// use manyarms::offline::{Evaluation, Probabilities};
+/// let mut evaluation = Evaluation::new();
 /// for (reward, logged, target) in [(1.0, 0.5, 1.0), (0.0, 0.25, 0.5)] {
-///     evaluation.add(reward, logged, target)?;
+///     evaluation.add(reward, Probabilities { logged, target })?;
 /// }
 /// assert_eq!(evaluation.ips()?.value, 1.0);
 /// assert_eq!(evaluation.snips()?.value, 0.5);
@@ -64,6 +65,15 @@ pub struct Evaluation {
     ips: Moments,
     pub(super) direct: Moments,
     pub(super) doubly_robust: Moments,
+}
+
+/// The probability of one row's action under the two policies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Probabilities {
+    /// `p`, with which the action was logged.
+    pub logged: f64,
+    /// `π`, with which the target would have chosen it.
+    pub target: f64,
 }
 
 /// What a model of the reward says about one row. Fit the model on other rows.
@@ -147,10 +157,10 @@ impl Evaluation {
         Ok(self)
     }
 
-    /// Adds a row: its reward, and the probability of its action under the logger and the target.
+    /// Adds a row.
     #[inline]
-    pub fn add(&mut self, reward: f64, logged: f64, target: f64) -> Result<()> {
-        self.weigh(reward, logged, target).map(drop)
+    pub fn add(&mut self, reward: f64, probabilities: Probabilities) -> Result<()> {
+        self.weigh(reward, probabilities).map(drop)
     }
 
     /// [`add`](Self::add) with a model's prediction, which the direct and doubly robust estimates
@@ -159,13 +169,12 @@ impl Evaluation {
     pub fn add_predicted(
         &mut self,
         reward: f64,
-        logged: f64,
-        target: f64,
+        probabilities: Probabilities,
         prediction: Prediction,
     ) -> Result<()> {
         check::finite("the prediction for the logged action", prediction.logged)?;
         check::finite("the prediction for the target", prediction.target)?;
-        let weight = self.weigh(reward, logged, target)?;
+        let weight = self.weigh(reward, probabilities)?;
         self.direct.add(prediction.target, 1.0);
         self.doubly_robust.add(prediction.target + weight * (reward - prediction.logged), 1.0);
         Ok(())
@@ -173,7 +182,8 @@ impl Evaluation {
 
     /// Adds a row, and returns its weight.
     #[inline]
-    pub(super) fn weigh(&mut self, reward: f64, logged: f64, target: f64) -> Result<f64> {
+    pub(super) fn weigh(&mut self, reward: f64, probabilities: Probabilities) -> Result<f64> {
+        let Probabilities { logged, target } = probabilities;
         check::finite("reward", reward)?;
         logged_probability(logged)?;
         check::unit("the target's probability", target)?;
@@ -307,8 +317,8 @@ where
     let mut evaluation = Evaluation::new();
     Record::for_each(log, |Record { context, action, feedback, probability }| {
         target.validate(context.borrow(), action, feedback)?;
-        let chance = target_probability(target, context.borrow(), action)?;
-        evaluation.add(*feedback, *probability, chance)
+        let target = target_probability(target, context.borrow(), action)?;
+        evaluation.add(*feedback, Probabilities { logged: *probability, target })
     })?;
     Ok(evaluation)
 }

@@ -22,7 +22,7 @@ mod tabular;
 mod weights;
 
 pub use cross_fit::{Covariates, evaluate_doubly_robust};
-pub use evaluation::{Evaluation, Prediction, evaluate};
+pub use evaluation::{Evaluation, Prediction, Probabilities, evaluate};
 pub use interval::ConfidenceInterval;
 pub use log::{Record, RecordOf, log_run, log_run_estimating, warm_start};
 pub use moments::Estimate;

@@ -1,5 +1,5 @@
 use super::cross_fit::fold_of;
-use super::evaluation::{Evaluation, WeightedSums};
+use super::evaluation::{Evaluation, Probabilities, WeightedSums};
 use super::moments::Moments;
 use crate::{Error, Result, check};
 
@@ -104,7 +104,8 @@ impl TabularEvaluation {
         check::index("context", context, self.contexts)?;
         let cell = &mut self.cells[context * self.arms + check::index("arm", arm, self.arms)?];
         let fold = &mut cell.folds[fold_of(self.evaluation.rows())];
-        fold.sums.add(reward, self.evaluation.weigh(reward, probability, cell.target)?);
+        let probabilities = Probabilities { logged: probability, target: cell.target };
+        fold.sums.add(reward, self.evaluation.weigh(reward, probabilities)?);
         fold.rows += 1.0;
         fold.rewards += reward;
         Ok(())

@@ -26,7 +26,7 @@ impl IndexRule for Loose {
     }
 
     fn bound(&self, arm: Arm, level: f64, _: f64) -> Line {
-        Line::through(level, self.0(arm), 1e-13)
+        Line::sloping(1e-13).through(level, self.0(arm))
     }
 }
 

@@ -1,7 +1,9 @@
 use crate::common::rng;
 use crate::{Fixed, arms, assert_near};
 use manyarms::Result;
-use manyarms::offline::{Evaluation, Prediction, TabularEvaluation, evaluate, log_run};
+use manyarms::offline::{
+    Evaluation, Prediction, Probabilities, TabularEvaluation, evaluate, log_run,
+};
 use manyarms::rand::RngExt;
 
 /// Reward, logged and target probability, q̂ and v̂.
@@ -16,7 +18,7 @@ const WORKED: [[f64; 5]; 4] = [
 fn worked(mut evaluation: Evaluation, model_scale: f64, offset: f64) -> Result<Evaluation> {
     for [reward, logged, target, q, v] in WORKED.repeat(5000) {
         let prediction = Prediction { logged: model_scale * q, target: model_scale * v };
-        evaluation.add_predicted(reward + offset, logged, target, prediction)?;
+        evaluation.add_predicted(reward + offset, Probabilities { logged, target }, prediction)?;
     }
     Ok(evaluation)
 }
@@ -61,11 +63,11 @@ fn four_rows_or_one_value_of_the_reward_support_no_standard_error() -> Result<()
     for [reward, logged, target] in
         [[1.0, 0.5, 1.0], [0.0, 0.25, 0.0], [1.0, 0.2, 0.8], [0.0, 0.5, 0.25]]
     {
-        few.add(reward, logged, target)?;
+        few.add(reward, Probabilities { logged, target })?;
     }
     // By hand, the weights are (2, 0, 4, 0.5).
     assert_eq!([few.ips()?.value, few.snips()?.value], [1.5, 6.0 / 6.5]);
-    (0..1000).try_for_each(|_| flat.add(0.0, 0.5, 0.5))?;
+    (0..1000).try_for_each(|_| flat.add(0.0, Probabilities { logged: 0.5, target: 0.5 }))?;
     for evaluation in [few, flat] {
         assert_eq!([evaluation.ips()?.se, evaluation.snips()?.se], [f64::INFINITY; 2]);
     }
@@ -159,8 +161,7 @@ fn the_one_pass_table_equals_plain_cross_fitting() -> Result<()> {
             let value = (0..3).map(|arm| target[x][arm] * q(arm)).sum();
             plain.add_predicted(
                 reward,
-                p,
-                target[x][arm],
+                Probabilities { logged: p, target: target[x][arm] },
                 Prediction { logged: q(arm), target: value },
             )?;
             table.add(x, arm, reward, p)?;
@@ -214,7 +215,7 @@ fn bad_rows_are_named_and_change_nothing() -> Result<()> {
 fn undefined_estimates_are_errors() -> Result<()> {
     let mut evaluation = TabularEvaluation::new(&[[1.0]])?.evaluation();
     assert!(evaluation.ips().is_err() && evaluation.doubly_robust().is_err());
-    evaluation.add(1.0, 0.5, 0.0)?;
+    evaluation.add(1.0, Probabilities { logged: 0.5, target: 0.0 })?;
     assert!(evaluation.snips().is_err() && evaluation.direct().is_err());
     assert_eq!((evaluation.ips()?.value, evaluation.effective_size()), (0.0, 0.0));
     Ok(())

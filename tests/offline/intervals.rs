@@ -3,14 +3,14 @@
 use crate::assert_near;
 use crate::common::rng;
 use manyarms::Result;
-use manyarms::offline::Evaluation;
+use manyarms::offline::{Evaluation, Probabilities};
 use manyarms::rand::RngExt;
 
 /// An evaluation of rows given as a weight and a reward.
 fn evaluation(rows: impl IntoIterator<Item = (f64, f64)>) -> Result<Evaluation> {
     let mut evaluation = Evaluation::new();
     for (weight, reward) in rows {
-        evaluation.add(reward, 1.0 / 1024.0, weight / 1024.0)?;
+        evaluation.add(reward, Probabilities { logged: 1.0 / 1024.0, target: weight / 1024.0 })?;
     }
     Ok(evaluation)
 }
@@ -104,7 +104,8 @@ fn any_log_gives_ordered_ends_or_an_error() -> Result<()> {
         for _ in 0..rng.random_range(1..12) {
             let mut pick = |values: [f64; 4]| values[rng.random_range(0..4)];
             let logged = pick([1.0, 0.5, 1e-3, 1e-40]);
-            log.add(pick([0.0, 1.0, 0.3, 1e-300]), logged, pick([0.0, 1.0, 0.5, 1e-300]))?;
+            let (reward, target) = (pick([0.0, 1.0, 0.3, 1e-300]), pick([0.0, 1.0, 0.5, 1e-300]));
+            log.add(reward, Probabilities { logged, target })?;
         }
         let bound = [f64::INFINITY, log.max_weight().max(1.5), 1e300][rng.random_range(0..3)];
         assert!(log.ips()?.se > 0.0);

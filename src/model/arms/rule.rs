@@ -103,10 +103,17 @@ impl Line {
         Self { intercept: height, slope: 0.0 }
     }
 
-    /// The line with this `height` at `level`, and this `slope`.
+    /// The line with this slope and a height of 0 at level 0.
     #[inline]
-    pub fn through(level: f64, height: f64, slope: f64) -> Self {
-        Self { intercept: height - slope * level, slope }
+    pub const fn sloping(slope: f64) -> Self {
+        Self { intercept: 0.0, slope }
+    }
+
+    /// The parallel line that has this `height` at `level`: `Line::sloping(s).through(level, height)`.
+    #[inline]
+    #[must_use]
+    pub fn through(self, level: f64, height: f64) -> Self {
+        Self { intercept: height - self.slope * level, ..self }
     }
 
     /// The height at `level`.

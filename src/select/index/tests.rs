@@ -149,7 +149,7 @@ fn a_taken_arm_is_passed_over_until_it_is_free() -> Result<()> {
 fn ties_are_relative_to_the_largest_index_however_loose_the_lines() -> Result<()> {
     let rng = &mut Xoshiro256PlusPlus::seed_from_u64(1);
     // The lines are exact when they are made, and then rise above the indices, which stay flat.
-    let bound = |arm: Arm, level, _| Line::through(level, arm.mean, arm.count * 0.2e-12);
+    let bound = |arm: Arm, level, _| Line::sloping(arm.count * 0.2e-12).through(level, arm.mean);
     for _ in 0..300 {
         let mut key = || Arm {
             count: f64::from(rng.random_range(1..8)),
