@@ -12,8 +12,12 @@ pub trait Environment {
     /// What the policy sees afterwards.
     type Feedback;
 
-    /// Moves to the next round; false once a finite data set is used up.
-    fn advance(&mut self, rng: &mut dyn Rng) -> bool;
+    /// Moves to the next round; false once a finite data set is used up. By default nothing changes,
+    /// which suits a problem that has no context and is the same in every round.
+    #[inline]
+    fn advance(&mut self, _rng: &mut dyn Rng) -> bool {
+        true
+    }
 
     /// This round's context, unchanged until the next `advance`.
     fn context(&self) -> &Self::Context;

@@ -1,19 +1,20 @@
 //! Environments: problems whose truth is known, so that regret can be counted.
 
+mod box_function;
+mod cascade;
 mod combinatorial;
-mod kernel;
+mod influence;
 mod linear;
 mod mab;
 mod mdp;
-mod ranking;
-mod spectral;
+mod smooth;
 mod structured;
 
+pub use box_function::BoxFunction;
+pub use cascade::Cascade;
 pub use combinatorial::*;
-pub use kernel::*;
+pub use influence::Influence;
 pub use linear::*;
 pub use mab::*;
 pub use mdp::*;
-pub use ranking::*;
-pub use spectral::*;
 pub use structured::*;

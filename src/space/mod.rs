@@ -1,6 +1,5 @@
 //! What is chosen from: arm features, feature maps, kernels, graphs, metrics and oracles.
 
-mod allowed;
 mod episodes;
 mod features;
 mod graph;
@@ -9,7 +8,6 @@ mod lists;
 mod metric;
 mod oracle;
 
-pub(crate) use allowed::check_allowed;
 pub use episodes::*;
 pub use features::*;
 pub use graph::*;

@@ -98,10 +98,6 @@ impl<O: Oracle> Environment for SemiBandit<O> {
     type Action = Vec<usize>;
     type Feedback = Vec<f64>;
 
-    fn advance(&mut self, _: &mut dyn Rng) -> bool {
-        true
-    }
-
     fn context(&self) -> &() {
         &()
     }

@@ -56,12 +56,8 @@ impl<O: Oracle> Environment for TotalOnly<O> {
     type Action = usize;
     type Feedback = f64;
 
-    fn advance(&mut self, rng: &mut dyn Rng) -> bool {
-        self.items.advance(rng)
-    }
-
     fn context(&self) -> &() {
-        self.items.context()
+        &()
     }
 
     fn play(&mut self, &arm: &usize, rng: &mut dyn Rng) -> Result<Outcome<f64>> {

@@ -43,10 +43,6 @@ impl Environment for LinearBall {
     type Action = Vec<f64>;
     type Feedback = f64;
 
-    fn advance(&mut self, _: &mut dyn Rng) -> bool {
-        true
-    }
-
     fn context(&self) -> &() {
         &()
     }

@@ -69,13 +69,8 @@ impl Environment for Linear {
     type Feedback = f64;
 
     #[inline]
-    fn advance(&mut self, rng: &mut dyn Rng) -> bool {
-        self.arms.advance(rng)
-    }
-
-    #[inline]
     fn context(&self) -> &() {
-        self.arms.context()
+        &()
     }
 
     #[inline]

@@ -55,11 +55,6 @@ impl Environment for Arms {
     type Feedback = f64;
 
     #[inline]
-    fn advance(&mut self, _: &mut dyn Rng) -> bool {
-        true
-    }
-
-    #[inline]
     fn context(&self) -> &() {
         &()
     }
@@ -128,21 +123,14 @@ impl<F: std::fmt::Debug> std::fmt::Debug for FamilyArms<F> {
     }
 }
 
-/// The type parameters of [`FamilyArms`].
-pub mod rewards {
-    /// Rewards of 0 and 1.
+/// The type parameters of [`FamilyArms`], which are named as the aliases are for the sake of that text.
+mod rewards {
     #[derive(Clone, Debug, PartialEq)]
     pub struct Bernoulli;
-
-    /// Normal rewards.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Gaussian;
-
-    /// Poisson counts.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Poisson;
-
-    /// Exponential waiting times.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Exponential;
 }
@@ -206,11 +194,6 @@ impl<F> Environment for FamilyArms<F> {
     type Context = ();
     type Action = usize;
     type Feedback = f64;
-
-    #[inline]
-    fn advance(&mut self, _: &mut dyn Rng) -> bool {
-        true
-    }
 
     #[inline]
     fn context(&self) -> &() {

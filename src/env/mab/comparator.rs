@@ -1,5 +1,3 @@
-//! What regret is measured against when the best arm changes.
-
 use crate::math::vector::largest;
 
 /// What regret is measured against when the best arm changes.

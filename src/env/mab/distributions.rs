@@ -6,7 +6,7 @@ use rand_distr::Distribution;
 use std::fmt;
 use std::sync::Arc;
 
-type Sampler = Arc<dyn Fn(&mut dyn Rng) -> f64 + Send + Sync>;
+type DrawReward = Arc<dyn Fn(&mut dyn Rng) -> f64 + Send + Sync>;
 
 /// Independent arms, each with any `rand_distr` distribution and its stated mean.
 ///
@@ -22,7 +22,7 @@ type Sampler = Arc<dyn Fn(&mut dyn Rng) -> f64 + Send + Sync>;
 /// ```
 #[derive(Clone)]
 pub struct DistributionArms {
-    samplers: Vec<Sampler>,
+    samplers: Vec<DrawReward>,
     means: Vec<f64>,
     best: f64,
 }
@@ -66,11 +66,6 @@ impl Environment for DistributionArms {
     type Context = ();
     type Action = usize;
     type Feedback = f64;
-
-    #[inline]
-    fn advance(&mut self, _: &mut dyn Rng) -> bool {
-        true
-    }
 
     #[inline]
     fn context(&self) -> &() {

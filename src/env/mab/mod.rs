@@ -7,7 +7,7 @@ mod drifting;
 mod sleeping;
 mod table;
 
-pub use arms::{Arms, Bernoulli, Exponential, FamilyArms, Gaussian, Poisson, rewards};
+pub use arms::{Arms, Bernoulli, Exponential, FamilyArms, Gaussian, Poisson};
 pub(crate) use arms::{check_means, play_arm, size_of_means};
 pub use comparator::Comparator;
 pub use distributions::DistributionArms;

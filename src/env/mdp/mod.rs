@@ -1,8 +1,7 @@
 //! Episodic Markov decision processes.
 
 mod finite;
+mod instances;
 mod law;
-mod low_rank;
-mod river_swim;
 
 pub use finite::FiniteMdp;

@@ -96,11 +96,6 @@ impl Environment for Continuum {
     type Feedback = f64;
 
     #[inline]
-    fn advance(&mut self, _: &mut dyn Rng) -> bool {
-        true
-    }
-
-    #[inline]
     fn context(&self) -> &() {
         &()
     }

@@ -1,5 +1,4 @@
-use super::ties::shake;
-use super::{Oracle, check_listable, check_weights};
+use super::{Oracle, check_listable, check_weights, shake};
 use crate::space::{check_list, first_repeat};
 use crate::{Error, MAX_ARMS, Result, check};
 use ordered_float::OrderedFloat;

@@ -4,8 +4,6 @@
 mod matching;
 #[cfg(feature = "graphs")]
 mod path;
-#[cfg(feature = "graphs")]
-mod ties;
 mod top;
 
 #[cfg(feature = "graphs")]
@@ -115,4 +113,15 @@ fn check_listable(items: f64) -> Result<()> {
         return Ok(());
     }
     Err(Error::other("the actions are too many to list: they hold over 10^7 items in all"))
+}
+
+/// Breaks ties at random for a solver that would settle them by the items' numbers. It copies `weights`
+/// into `shaken`, each raised by up to 1e-12 of itself or, for a zero, of the smallest weight that is not.
+#[cfg(feature = "graphs")]
+fn shake(weights: &[f64], shaken: &mut Vec<f64>, rng: &mut dyn Rng) {
+    use rand::RngExt;
+    let sizes = weights.iter().map(|weight| weight.abs());
+    let smallest = sizes.filter(|&size| size > 0.0).reduce(f64::min).unwrap_or(1.0);
+    shaken.clear();
+    shaken.extend(weights.iter().map(|&w| w + 1e-12 * w.abs().max(smallest) * rng.random::<f64>()));
 }

@@ -1,5 +1,4 @@
-use super::ties::shake;
-use super::{Objective, Oracle, check_listable, check_weights};
+use super::{Objective, Oracle, check_listable, check_weights, shake};
 use crate::space::first_repeat;
 use crate::{Error, MAX_ARMS, Result, check};
 use petgraph::algo::{astar, toposort};

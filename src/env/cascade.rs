@@ -70,11 +70,6 @@ impl Environment for Cascade {
     type Feedback = Option<usize>;
 
     #[inline]
-    fn advance(&mut self, _: &mut dyn Rng) -> bool {
-        true
-    }
-
-    #[inline]
     fn context(&self) -> &() {
         &()
     }

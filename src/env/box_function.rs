@@ -54,10 +54,6 @@ impl<F: Fn(&[f64]) -> f64> Environment for BoxFunction<F> {
     type Action = Vec<f64>;
     type Feedback = f64;
 
-    fn advance(&mut self, _: &mut dyn Rng) -> bool {
-        true
-    }
-
     fn context(&self) -> &() {
         &()
     }

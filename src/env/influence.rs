@@ -63,10 +63,6 @@ impl Environment for Influence {
     type Action = usize;
     type Feedback = Vec<usize>;
 
-    fn advance(&mut self, _: &mut dyn Rng) -> bool {
-        true
-    }
-
     fn context(&self) -> &() {
         &()
     }

@@ -1,6 +1,0 @@
-//! Smooth functions of a point.
-
-mod box_function;
-mod points;
-
-pub use box_function::BoxFunction;

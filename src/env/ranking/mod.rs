@@ -1,5 +1,0 @@
-//! Users who click on ranked lists.
-
-mod cascade;
-
-pub use cascade::Cascade;
