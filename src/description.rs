@@ -1,5 +1,6 @@
 //! What a policy says of itself.
 
+use crate::check::Brief;
 use std::fmt::{self, Display};
 
 /// A policy's rule, its settings, and whose choice those are.
@@ -45,10 +46,29 @@ impl Description {
     }
 
     /// Adds a setting. It should not depend on the rewards seen: what is learnt has the value "learnt".
+    /// A number with a decimal point is rounded to six significant digits.
     #[must_use]
     pub fn with(mut self, name: impl Into<String>, value: impl Display) -> Self {
-        self.settings.push((name.into(), value.to_string()));
+        let text = value.to_string();
+        let number = text.parse::<f64>().ok().filter(|_| text.contains('.'));
+        let rounded = number.and_then(|number| format!("{number:.5e}").parse().ok());
+        self.settings.push((name.into(), rounded.map_or(text, |number| Brief(number).to_string())));
         self
+    }
+
+    /// Adds a setting if it has a value.
+    #[must_use]
+    pub fn with_some(self, name: impl Into<String>, value: Option<impl Display>) -> Self {
+        match value {
+            Some(value) => self.with(name, value),
+            None => self,
+        }
+    }
+
+    /// Sets whose choice the rule and its settings are.
+    #[must_use]
+    pub fn with_origin(self, origin: Origin) -> Self {
+        Self { origin, ..self }
     }
 
     /// The rule's name, such as "KL-UCB".
@@ -65,15 +85,46 @@ impl Description {
     pub fn origin(&self) -> Origin {
         self.origin
     }
+
+    /// The settings as `name = value`, with commas between them.
+    pub(crate) fn listed_settings(&self) -> String {
+        let settings = self.settings().map(|(name, value)| format!("{name} = {value}"));
+        settings.collect::<Vec<_>>().join(", ")
+    }
+
+    /// Keeps what is true of `other` too, for a policy that is built anew for each run.
+    #[cfg(feature = "harness")]
+    pub(crate) fn widen(&mut self, other: &Self) {
+        const VARIES: &str = "varies by run";
+        let names_agree =
+            self.settings().map(|(name, _)| name).eq(other.settings().map(|(name, _)| name));
+        if self.rule != other.rule || self.origin != other.origin || !names_agree {
+            *self = Self::new(VARIES, Origin::Custom);
+        }
+        for ((_, own), (_, others)) in self.settings.iter_mut().zip(&other.settings) {
+            if own != others {
+                *own = VARIES.into();
+            }
+        }
+    }
+}
+
+impl Origin {
+    /// `Published` if a setting is the paper's, or else `Default` if it is this crate's.
+    pub(crate) fn of(is_published: bool, is_default: bool) -> Self {
+        match (is_published, is_default) {
+            (true, _) => Self::Published,
+            (_, true) => Self::Default,
+            _ => Self::Custom,
+        }
+    }
 }
 
 impl Display for Description {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let settings: Vec<_> =
-            self.settings().map(|(name, value)| format!("{name} = {value}")).collect();
-        match settings.is_empty() {
+        match self.settings.is_empty() {
             true => write!(f, "{}, {}", self.rule, self.origin),
-            false => write!(f, "{} ({}), {}", self.rule, settings.join(", "), self.origin),
+            false => write!(f, "{} ({}), {}", self.rule, self.listed_settings(), self.origin),
         }
     }
 }

@@ -2,6 +2,7 @@ use crate::{Error, Result, check};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, RngExt, SeedableRng};
 use rand_distr::Exp1;
+use std::fmt::{self, Display};
 
 /// How many further updates pass before a piece of feedback is delivered. 0 is at once.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +27,18 @@ pub enum Delay {
     },
     /// Uniform over a list, such as delays measured in production.
     Empirical(Vec<u64>),
+}
+
+impl Display for Delay {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Fixed(rounds) => write!(f, "{rounds}"),
+            Self::Batch(size) => write!(f, "batches of {size}"),
+            Self::Uniform { min, max } => write!(f, "uniform from {min} to {max}"),
+            Self::Geometric { mean } => write!(f, "geometric with mean {mean}"),
+            Self::Empirical(delays) => write!(f, "one of {} listed", delays.len()),
+        }
+    }
 }
 
 /// A checked [`Delay`], and the randomness for its next draws.

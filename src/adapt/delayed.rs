@@ -1,7 +1,7 @@
 use super::delay::{Delay, DelaySampler};
 use super::queue::Queue;
 use super::unanswered::Unanswered;
-use crate::{Error, Policy, Result, check};
+use crate::{Description, Error, Policy, Result, check};
 use rand::Rng;
 use std::borrow::Borrow;
 use std::fmt::{self, Debug};
@@ -203,6 +203,10 @@ impl<P: Policy<Context: ToOwned, Action: Clone + PartialEq, Feedback: Clone>> Po
         probability: f64,
     ) -> Result<()> {
         self.hold(context, action, feedback, Some(check::probability("probability", probability)?))
+    }
+
+    fn describe(&self) -> Description {
+        self.policy.describe().with("delay", self.delay())
     }
 }
 

@@ -1,4 +1,4 @@
-use crate::{Policy, Result};
+use crate::{Description, Policy, Result};
 use rand::Rng;
 use std::fmt::{self, Debug};
 use std::marker::PhantomData;
@@ -71,6 +71,10 @@ impl<P: Policy<Context = ()>, C: ?Sized> Policy for IgnoreContext<P, C> {
         probability: f64,
     ) -> Result<()> {
         self.policy.update_logged(&(), action, feedback, probability)
+    }
+
+    fn describe(&self) -> Description {
+        self.policy.describe().with("context", "ignored")
     }
 }
 

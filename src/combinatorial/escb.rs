@@ -5,7 +5,7 @@ use crate::math::tie_floor;
 use crate::model::{ArmStatistics, KlUcbRule};
 use crate::select::{argmax, argmax_probability};
 use crate::space::{Objective, Oracle, listed_actions};
-use crate::{Error, Policy, Result};
+use crate::{Description, Error, Origin, Policy, Result};
 use rand::Rng;
 use std::sync::Arc;
 
@@ -197,6 +197,14 @@ impl<O: Oracle> Policy for Escb<O> {
         let mut scratch = ActionScores::default();
         self.score(&mut scratch);
         argmax_probability(&scratch.scores, position)
+    }
+
+    fn describe(&self) -> Description {
+        let is_default = self.rule == KlUcbRule::new(self.items.family);
+        let rule = Description::new("ESCB", Origin::of(!is_default, is_default))
+            .with("index", if self.kl { "KL" } else { "closed form" })
+            .with("f", if is_default { "ln t" } else { "ln t + 4n ln ln t" });
+        self.items.family.describe(rule)
     }
 }
 

@@ -3,7 +3,7 @@ use crate::math::Family;
 use crate::model::{ArmStatistics, Posterior};
 use crate::select::Thinning;
 use crate::space::{Objective, Oracle};
-use crate::{Policy, Result};
+use crate::{Description, Origin, Policy, Result};
 use rand::{Rng, RngExt};
 
 /// Combinatorial Thompson sampling: calls the oracle on one draw from each item's posterior.
@@ -49,13 +49,8 @@ pub struct CombThompson<O> {
 impl<O: Oracle> CombThompson<O> {
     /// For items whose values lie in `[0, 1]`.
     pub fn new(oracle: O) -> Result<Self> {
-        let together = if oracle.any_subset_of_size().is_some() { 1 } else { oracle.max_size() };
-        let shape = 1.0 / together.max(1) as f64;
-        let prior = match oracle.objective() {
-            Objective::Reward => Posterior::beta(1.0, shape),
-            Objective::Cost => Posterior::beta(shape, 1.0),
-        };
-        Self::from_prior(oracle, prior?)
+        let prior = default_prior(&oracle)?;
+        Self::from_prior(oracle, prior)
     }
 
     /// For Gaussian items with deviation `noise`, under a flat prior.
@@ -121,6 +116,16 @@ impl<O: Oracle> CombThompson<O> {
     }
 }
 
+/// The prior for values in `[0, 1]`, under which a long untried action still has its chance.
+fn default_prior(oracle: &impl Oracle) -> Result<Posterior> {
+    let together = if oracle.any_subset_of_size().is_some() { 1 } else { oracle.max_size() };
+    let shape = 1.0 / together.max(1) as f64;
+    match oracle.objective() {
+        Objective::Reward => Posterior::beta(1.0, shape),
+        Objective::Cost => Posterior::beta(shape, 1.0),
+    }
+}
+
 #[inline]
 fn beliefs(prior: Posterior, statistics: &ArmStatistics) -> impl Fn(usize) -> Posterior + Copy {
     move |item| prior.after(statistics.count(item), statistics.sums()[item])
@@ -168,6 +173,15 @@ impl<O: Oracle> Policy for CombThompson<O> {
             action.iter().for_each(|&item| thinning.update(item, beliefs));
         }
         Ok(())
+    }
+
+    fn describe(&self) -> Description {
+        let Items { oracle, family, .. } = &self.items;
+        let is_flat = self.prior == Posterior::new(*family);
+        let is_approximate = *family != Family::Bernoulli && !oracle.takes_negative_weights();
+        let is_default = is_flat || default_prior(oracle).is_ok_and(|prior| prior == self.prior);
+        let origin = Origin::of(is_flat && !is_approximate, is_default);
+        self.prior.describe(Description::new("combinatorial Thompson sampling", origin))
     }
 }
 

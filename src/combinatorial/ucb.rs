@@ -3,7 +3,7 @@ use crate::math::Family;
 use crate::model::{ArmStatistics, UcbRule};
 use crate::select::IndexSelector;
 use crate::space::Oracle;
-use crate::{Policy, Result, check};
+use crate::{Description, Origin, Policy, Result, check};
 use rand::Rng;
 
 /// With at least this many items for each one chosen, an [`IndexSelector`] is faster than scoring them all,
@@ -123,6 +123,12 @@ impl<O: Oracle> Policy for CombUcb<O> {
         self.items.record(action, values)?;
         let Some(selector) = &mut self.selector else { return Ok(()) };
         action.iter().zip(values).try_for_each(|(&item, &value)| selector.record(item, value))
+    }
+
+    fn describe(&self) -> Description {
+        let is_times = |factor: f64| self.exploration == factor * self.items.variance();
+        Description::new("CombUCB1", Origin::of(is_times(6.0), is_times(2.0)))
+            .with("α", self.exploration)
     }
 }
 

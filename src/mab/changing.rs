@@ -1,7 +1,7 @@
 //! Arms that come and go.
 
 use crate::space::check_allowed;
-use crate::{Policy, Result};
+use crate::{Description, Policy, Result};
 use rand::Rng;
 
 /// A policy that can take new arms, and choose among some of its arms only.
@@ -87,6 +87,10 @@ impl<P: ChangingArms> Policy for Available<P> {
 
     fn validate(&self, _: &[usize], arm: &usize, reward: &f64) -> Result<()> {
         self.policy.validate(&(), arm, reward)
+    }
+
+    fn describe(&self) -> Description {
+        self.policy.describe()
     }
 }
 

@@ -2,7 +2,7 @@ use super::{ChangingArms, Greedy};
 use crate::model::ArmStatistics;
 use crate::select::uniform_index;
 use crate::space::check_allowed;
-use crate::{Policy, Result, check};
+use crate::{Description, Origin, Policy, Result, check};
 use rand::{Rng, RngExt};
 
 /// With probability `ε` plays a uniformly random arm, and otherwise plays as [`Greedy`] does.
@@ -106,6 +106,14 @@ impl Policy for EpsilonGreedy {
     #[inline]
     fn validate(&self, _: &(), arm: &usize, reward: &f64) -> Result<()> {
         self.greedy.validate(&(), arm, reward)
+    }
+
+    fn describe(&self) -> Description {
+        let rule = Description::new("ε-greedy", Origin::Published);
+        match self.schedule {
+            EpsilonSchedule::Fixed(epsilon) => rule.with("ε", epsilon),
+            EpsilonSchedule::Decaying { scale } => rule.with("c / gap²", scale),
+        }
     }
 }
 

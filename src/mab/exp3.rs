@@ -1,7 +1,7 @@
 use crate::model::{Batch, Losses};
 use crate::select::Softmax;
 use crate::select::uniform_index;
-use crate::{Error, Policy, Result, check};
+use crate::{Description, Error, Origin, Policy, Result, check};
 use rand::{Rng, RngExt};
 use std::ops::RangeInclusive;
 
@@ -240,6 +240,19 @@ impl Policy for Exp3 {
     #[inline]
     fn validate(&self, _: &(), &arm: &usize, &reward: &f64) -> Result<()> {
         self.losses.admit(arm, reward).map(drop)
+    }
+
+    fn describe(&self) -> Description {
+        let published = |rule| Description::new(rule, Origin::Published);
+        let with_rate = |rule| match self.fixed_rate {
+            Some(rate) => published(rule).with("η", rate),
+            None => published(rule).with("η", "anytime"),
+        };
+        self.losses.range.describe(match self.estimator {
+            Estimator::Plain => with_rate("Exp3 on losses"),
+            Estimator::Implicit => with_rate("Exp3-IX"),
+            Estimator::Mixed { gamma } => published("Exp3").with("γ", gamma),
+        })
     }
 }
 

@@ -1,5 +1,5 @@
 use super::{Arm, IndexPolicy, IndexRule, Line, Time};
-use crate::{MAX_MAGNITUDE, Result};
+use crate::{Description, MAX_MAGNITUDE, Origin, Result};
 use std::ops::RangeInclusive;
 
 /// Plays each arm once, and then always the largest mean. Rewards may have any size.
@@ -47,6 +47,10 @@ impl IndexRule for GreedyRule {
     #[inline]
     fn summary(&self, arm: Arm) -> Arm {
         Arm { count: 1.0, mean: arm.mean, variance: 0.0 }
+    }
+
+    fn describe(&self) -> Description {
+        Description::new("greedy", Origin::Published)
     }
 }
 

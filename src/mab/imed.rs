@@ -4,7 +4,7 @@ use crate::model::{Arm, ArmStatistics, Incremental, Line, RewardRange};
 use crate::select::{Choice, IndexBounds, MaxTree, Memo, Retrials, argmax, argmax_probability};
 use crate::space::check_allowed;
 use crate::version::{Version, Versioned};
-use crate::{Policy, Result, check};
+use crate::{Description, Origin, Policy, Result, check};
 use rand::Rng;
 use std::ops::RangeInclusive;
 
@@ -226,6 +226,11 @@ impl Policy for Imed {
     #[inline]
     fn validate(&self, _: &(), &arm: &usize, &reward: &f64) -> Result<()> {
         self.admit(arm, reward).map(drop)
+    }
+
+    fn describe(&self) -> Description {
+        let origin = Origin::of(self.family != Family::Exponential, true);
+        self.range.describe(self.family.describe(Description::new("IMED", origin)))
     }
 }
 

@@ -5,7 +5,7 @@ use crate::math::Family;
 use crate::model::{Arm, ArmStatistics, IndexRule, RewardRange, Statistics, Time};
 use crate::select::{IndexSelector, Retrials};
 use crate::space::check_allowed;
-use crate::{Policy, Result, check};
+use crate::{Description, Policy, Result, check};
 use rand::Rng;
 use std::ops::RangeInclusive;
 
@@ -142,6 +142,10 @@ impl<R: IndexRule, S: Statistics> Policy for IndexPolicy<R, S> {
     fn validate(&self, _: &(), &arm: &usize, &reward: &f64) -> Result<()> {
         self.admit(arm, reward).map(drop)
     }
+
+    fn describe(&self) -> Description {
+        self.range.describe(self.statistics().describe(self.rule().describe()))
+    }
 }
 
 impl<R: IndexRule, S: Statistics> ChangingArms for IndexPolicy<R, S> {
@@ -188,5 +192,9 @@ impl<R: IndexRule> IndexRule for PlainRule<R> {
 
     fn reward_family(&self) -> Option<Family> {
         self.0.reward_family()
+    }
+
+    fn describe(&self) -> Description {
+        self.0.describe()
     }
 }

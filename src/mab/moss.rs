@@ -1,5 +1,5 @@
 use super::{Arm, IndexPolicy, IndexRule, Line, Time};
-use crate::{Result, check};
+use crate::{Description, Origin, Result, check};
 
 /// MOSS, the minimax-optimal index for rewards in `[0, 1]`.
 ///
@@ -95,6 +95,15 @@ impl IndexRule for MossRule {
     #[inline]
     fn summary(&self, arm: Arm) -> Arm {
         Arm { variance: 0.0, ..arm }
+    }
+
+    fn describe(&self) -> Description {
+        let proven =
+            if self.horizon.is_some() { self.exploration == 1.0 } else { self.exploration > 0.5 };
+        let origin = Origin::of(proven, self.horizon.is_none() && self.exploration == 0.5);
+        Description::new("MOSS", origin)
+            .with("exploration", self.exploration)
+            .with_some("horizon", self.horizon)
     }
 }
 

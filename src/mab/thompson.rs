@@ -4,7 +4,7 @@ use crate::model::{ArmStatistics, OtherArms, Posterior, RewardRange, Statistics}
 use crate::select::argmax;
 use crate::select::{Retrials, Thinning};
 use crate::space::check_allowed;
-use crate::{Policy, Result, check};
+use crate::{Description, Origin, Policy, Result, check};
 use rand::Rng;
 use std::ops::RangeInclusive;
 
@@ -164,6 +164,13 @@ impl<S: Statistics> Policy for PosteriorSampling<S> {
     #[inline]
     fn validate(&self, _: &(), &arm: &usize, &reward: &f64) -> Result<()> {
         self.admit(arm, reward).map(drop)
+    }
+
+    fn describe(&self) -> Description {
+        // Any prior is the published rule, but the retrials of exponential rewards are not.
+        let origin = Origin::of(self.prior.family() != Family::Exponential, true);
+        let rule = self.prior.describe(Description::new("Thompson sampling", origin));
+        self.range.describe(self.statistics.describe(rule))
     }
 }
 

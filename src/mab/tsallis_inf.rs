@@ -1,6 +1,6 @@
 use crate::model::{Batch, Losses};
 use crate::select::TsallisWeights;
-use crate::{Policy, Result};
+use crate::{Description, Origin, Policy, Result};
 use rand::Rng;
 use std::ops::RangeInclusive;
 
@@ -170,6 +170,14 @@ impl Policy for TsallisInf {
     #[inline]
     fn validate(&self, _: &(), &arm: &usize, &reward: &f64) -> Result<()> {
         self.losses.admit(arm, reward).map(drop)
+    }
+
+    fn describe(&self) -> Description {
+        let estimator =
+            if self.reduced_variance { "reduced variance" } else { "importance weights" };
+        self.losses.range.describe(
+            Description::new("Tsallis-INF", Origin::Published).with("estimator", estimator),
+        )
     }
 }
 

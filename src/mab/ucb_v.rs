@@ -1,5 +1,5 @@
 use super::{Arm, IndexPolicy, IndexRule, Line, Time};
-use crate::{Result, check};
+use crate::{Description, Origin, Result, check};
 
 /// UCB-V, for rewards in `[0, 1]`: plays the largest `m + sqrt(2 v ζ ln t / n) + 3 ζ ln t / n`.
 ///
@@ -64,6 +64,11 @@ impl IndexRule for UcbVRule {
     #[inline]
     fn summary(&self, arm: Arm) -> Arm {
         Arm { variance: f64::from_bits((arm.variance.to_bits() + 0x80) & !0xFF), ..arm }
+    }
+
+    fn describe(&self) -> Description {
+        Description::new("UCB-V", Origin::of(self.exploration > 1.0, false))
+            .with("ζ", self.exploration)
     }
 }
 

@@ -1,7 +1,7 @@
 use super::changing::{ChangingArms, probability_in_list};
 use crate::select::uniform_index;
 use crate::space::check_allowed;
-use crate::{Policy, Result, check};
+use crate::{Description, Origin, Policy, Result, check};
 use rand::Rng;
 
 /// Plays a uniformly random arm and learns nothing. Each round loses the mean gap.
@@ -43,6 +43,10 @@ impl Policy for Uniform {
     fn validate(&self, _: &(), &arm: &usize, &reward: &f64) -> Result<()> {
         check::index("arm", arm, self.arms)?;
         check::finite("reward", reward).map(drop)
+    }
+
+    fn describe(&self) -> Description {
+        Description::new("uniform play", Origin::Published)
     }
 }
 

@@ -1,7 +1,8 @@
 //! One-parameter families of reward laws and their Kullback–Leibler divergences.
 
 use super::root::newton;
-use crate::{MAX_MAGNITUDE, Result, check};
+use crate::{Description, MAX_MAGNITUDE, Result, check};
+use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 
 /// A family of reward laws, each known by its mean.
@@ -31,10 +32,27 @@ pub enum Family {
     Exponential,
 }
 
+impl Display for Family {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Bernoulli => "Bernoulli",
+            Self::Gaussian { .. } => "Gaussian",
+            Self::Poisson => "Poisson",
+            Self::Exponential => "exponential",
+        })
+    }
+}
+
 impl Family {
     /// Normal rewards with standard deviation `noise`, which must be positive.
     pub fn gaussian(noise: f64) -> Result<Self> {
         Ok(Self::Gaussian { noise: check::positive("noise", noise)? })
+    }
+
+    /// Adds the family, and any `σ`, to a policy's description.
+    pub(crate) fn describe(self, policy: Description) -> Description {
+        let noise = if let Self::Gaussian { noise } = self { Some(noise) } else { None };
+        policy.with("rewards", self).with_some("σ", noise)
     }
 
     /// The range that rewards and means lie in.

@@ -30,11 +30,12 @@ impl<'a, C: ?Sized, A: PartialEq + Debug, F: Debug> PolicyCheck<'a, C, A, F> {
         self.same_seed_repeats(&log)?;
         self.refusals_change_nothing(&log)?;
         self.select_learns_nothing(&log)?;
-        self.feedback_may_be_late()
+        self.feedback_may_be_late()?;
+        self.twins.iter().try_for_each(|twin| self.units_do_not_matter(twin))
     }
 
     /// Takes a new run through its rounds, naming the clause and the round in any error.
-    fn each_round(
+    pub(super) fn each_round(
         &self,
         clause: &str,
         mut step: impl FnMut(&mut SeededRun<'a, C, A, F>, usize) -> Result<()>,
@@ -180,7 +181,7 @@ impl<'a, C: ?Sized, A: PartialEq + Debug, F: Debug> PolicyCheck<'a, C, A, F> {
         self.sample(draws, |rng| policy.fork().select(context, rng))
     }
 
-    fn sample(
+    pub(super) fn sample(
         &self,
         draws: usize,
         mut draw: impl FnMut(&mut Xoshiro256PlusPlus) -> Result<A>,
@@ -191,7 +192,7 @@ impl<'a, C: ?Sized, A: PartialEq + Debug, F: Debug> PolicyCheck<'a, C, A, F> {
 }
 
 /// Fails with this message unless the condition holds.
-fn require(condition: bool, message: Arguments) -> Result<()> {
+pub(super) fn require(condition: bool, message: Arguments) -> Result<()> {
     if condition { Ok(()) } else { Err(Error::other(message)) }
 }
 

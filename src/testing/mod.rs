@@ -3,19 +3,22 @@
 mod clauses;
 mod run;
 mod sample;
+mod units;
 
 use crate::{Environment, Error, Policy, Result};
 use run::{CloneableEnvironment, CloneablePolicy, SeededRun};
 use std::fmt::{self, Debug};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use units::Twin;
 
-/// Prepares a check of the contract's first three clauses, by playing clones of `policy` on `env`.
+/// Prepares a check of the contract's first three clauses and its eighth, by playing clones of `policy` on `env`.
 ///
 /// | Clause | What must hold |
 /// |---|---|
 /// | 1 | Each input given to [`rejects`](PolicyCheck::rejects) is refused in every round, and a logged probability outside `(0, 1]` is refused or ignored. The run goes on as if they had never come. Nothing panics. |
 /// | 2 | Two clones with one seed make the same choices. The [`ties`](PolicyCheck::ties) are broken uniformly. |
 /// | 3 | Many choices in a row have the distribution of a first choice. A clone that reads the run as a log ends up choosing alike. Feedback is accepted in batches, out of order and with gaps. |
+/// | 8 | The same problem [in other units](PolicyCheck::in_other_units) gets the same choices, or the same distribution of them. |
 /// | [`probability`](Policy::probability) | Where it is known, it matches the frequency of the choice. |
 ///
 /// Distributions of actions are compared through the numbers in their `Debug` form, to six
@@ -35,6 +38,7 @@ where
         bad_updates: Vec::new(),
         bad_contexts: Vec::new(),
         ties: Vec::new(),
+        twins: Vec::new(),
         rounds: 200,
         draws: 400,
         seed: 0,
@@ -52,6 +56,7 @@ pub struct PolicyCheck<'a, C: ?Sized, A, F> {
     bad_updates: Vec<(A, F)>,
     bad_contexts: Vec<&'a C>,
     ties: Vec<A>,
+    twins: Vec<Twin<'a, C, A, F>>,
     rounds: usize,
     draws: usize,
     seed: u64,

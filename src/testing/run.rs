@@ -68,6 +68,13 @@ impl<'a, C: ?Sized, A, F> SeededRun<'a, C, A, F> {
         let feedback = self.env.play(&action, &mut self.rng)?.feedback;
         Ok(PlayedRound { env, action, feedback, probability })
     }
+
+    /// Plays an action that is already chosen, and tells the policy its converted feedback.
+    pub fn follow(&mut self, action: &A, convert: fn(F) -> F) -> Result<()> {
+        let before = self.env.fork();
+        let feedback = convert(self.env.play(action, &mut self.rng)?.feedback);
+        self.policy.update(before.context(), action, &feedback)
+    }
 }
 
 impl<'a, C: ?Sized, A, F> PlayedRound<'a, C, A, F> {

@@ -3,6 +3,8 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod units;
+
 use manyarms::rand::{Rng, RngExt};
 use manyarms::testing::check_policy;
 use manyarms::{Environment, Error, Outcome, Policy, Result, math::argmax};

@@ -5,6 +5,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod descriptions;
 mod experiments;
 mod intervals;
 mod outputs;

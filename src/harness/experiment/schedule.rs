@@ -89,6 +89,7 @@ impl<'a, E: Environment + 'a> Job<'_, 'a, E> {
             let record =
                 play(trial).map_err(|error| error.within(format_args!("{name}, run {run}")))?;
             meter.count(horizon - record.totals.rounds);
+            tally.add_description(record.description);
             tally.push(record.totals, &record.regret, record.metrics.into_curves(), record.seconds);
         }
         Ok(tally)

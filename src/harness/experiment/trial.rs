@@ -4,7 +4,7 @@ use super::progress::{Meter, STRIDE};
 use super::{AnyPolicy, Metrics, Observer};
 use crate::harness::report::check_figure;
 use crate::harness::simulate::{Round, Simulation, Totals, in_round};
-use crate::{Environment, Error, Policy, Result};
+use crate::{Description, Environment, Error, Policy, Result};
 use cpu_time::ThreadTime;
 
 /// Everything that a run needs but its policy.
@@ -18,6 +18,7 @@ pub(super) struct Trial<'t, 'a, E: Environment> {
 
 /// What a run gave.
 pub(super) struct RunResult {
+    pub description: Description,
     pub totals: Totals,
     /// At each checkpoint, or at the end of the run if that came first.
     pub regret: Vec<f64>,
@@ -35,6 +36,7 @@ impl<'a, E: Environment> Trial<'_, 'a, E> {
         P: Policy<Context = E::Context, Action = E::Action, Feedback = E::Feedback> + 'a,
     {
         let Self { mut environment, mut run, checkpoints, mut observers, meter } = self;
+        let description = policy.describe();
         let mut regret = Vec::with_capacity(checkpoints.len());
         let mut metrics = Metrics::default();
         let (mut totals, mut failure) = (Totals::default(), None);
@@ -67,7 +69,7 @@ impl<'a, E: Environment> Trial<'_, 'a, E> {
         let seconds = start.elapsed().as_secs_f64();
         check_figure("the regret", totals.regret)?;
         check_figure("the total reward", totals.reward)?;
-        Ok(RunResult { totals, regret, metrics, seconds })
+        Ok(RunResult { description, totals, regret, metrics, seconds })
     }
 }
 

@@ -76,6 +76,17 @@ pub(super) fn write_runs(report: &Report, out: &mut dyn Write) -> io::Result<()>
     table.flush()
 }
 
+/// A row for each policy, with its description.
+pub(super) fn write_policies(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let mut table = Writer::from_writer(out);
+    table.write_record(["policy", "rule", "settings", "origin"])?;
+    for (policy, description) in report.descriptions() {
+        let (settings, origin) = (description.listed_settings(), description.origin().to_string());
+        table.write_record([policy, description.rule(), &settings, &origin].map(text))?;
+    }
+    table.flush()
+}
+
 /// Writes the header: the fixed `columns`, then each metric with each of the `suffixes`.
 fn start<'w>(
     report: &Report,

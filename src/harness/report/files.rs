@@ -9,15 +9,16 @@ use std::path::Path;
 
 type Contents = fn(&Report, &mut dyn Write) -> io::Result<()>;
 
-const FILES: [(&str, Contents); 4] = [
+const FILES: [(&str, Contents); 5] = [
     ("summary.csv", csv::write_summary),
     ("curves.csv", csv::write_curves),
     ("runs.csv", csv::write_runs),
+    ("policies.csv", csv::write_policies),
     ("regret.svg", |report, out| out.write_all(report.plot().svg().as_bytes())),
 ];
 
 impl Report {
-    /// Writes four files into `folder`, which is made if need be. None replaces an earlier one until
+    /// Writes five files into `folder`, which is made if need be. None replaces an earlier one until
     /// all are written.
     ///
     /// | file | holds |
@@ -25,6 +26,7 @@ impl Report {
     /// | `summary.csv` | for each policy: regret, its standard error and quantiles, mean reward, metrics |
     /// | `curves.csv` | for each policy and checkpoint: regret and metrics, with standard errors |
     /// | `runs.csv` | for each policy and run: rounds, regret, mean reward, metrics |
+    /// | `policies.csv` | for each policy: its [description](Self::description) |
     /// | `regret.svg` | the [`plot`](Self::plot) |
     ///
     /// An unknown figure, such as the standard error of one run, is an empty cell. A name that a

@@ -16,7 +16,7 @@ pub(super) use tally::Tally;
 
 use super::Plot;
 use super::checkpoints::checkpoints;
-use crate::{Error, Result};
+use crate::{Description, Error, Result};
 use interval::{ROUND_OFF, Reach};
 use std::collections::BTreeSet;
 use track::Track;
@@ -44,7 +44,18 @@ saved! {
         tallies: Vec<Tally>,
         references: Vec<(String, Vec<(f64, f64)>)>,
     }
-    restore { Ok(Self { references, ..Self::new(setup, shard, tallies)? }) }
+    adding {
+        descriptions: Vec<Description> = |report| {
+            report.tallies.iter().map(|tally| tally.description.as_ref()).collect::<Option<Vec<_>>>()
+        }
+    }
+    restore {
+        let mut tallies = tallies;
+        for (tally, description) in tallies.iter_mut().zip(descriptions.into_iter().flatten()) {
+            tally.add_description(description);
+        }
+        Ok(Self { references, ..Self::new(setup, shard, tallies)? })
+    }
 }
 
 impl Report {
@@ -79,6 +90,12 @@ impl Report {
     /// The policies' names, in the order in which they were entered.
     pub fn policies(&self) -> impl Iterator<Item = &str> {
         self.setup.policies.iter().map(String::as_str)
+    }
+
+    /// What a policy [said of itself](crate::Policy::describe). A setting that differs between its runs
+    /// reads "varies by run". A report saved by release 0.1 has no descriptions.
+    pub fn description(&self, policy: &str) -> Result<Option<&Description>> {
+        Ok(self.tally(policy)?.description.as_ref())
     }
 
     /// The names of the metrics that observers recorded, in alphabetical order.
@@ -206,6 +223,10 @@ impl Report {
 
     fn entries(&self) -> impl Iterator<Item = (&str, &Tally)> {
         self.policies().zip(&self.tallies)
+    }
+
+    fn descriptions(&self) -> impl Iterator<Item = (&str, &Description)> {
+        self.entries().filter_map(|(name, tally)| Some((name, tally.description.as_ref()?)))
     }
 
     fn tally(&self, policy: &str) -> Result<&Tally> {

@@ -3,7 +3,7 @@
 use super::{Report, Shard, Summary, seconds_per_round, summary};
 use std::fmt;
 
-/// One row for each policy, from the least regret to the most.
+/// One row for each policy, from the least regret to the most, and then what each policy is.
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if !self.setup.title.is_empty() {
@@ -17,7 +17,11 @@ impl fmt::Display for Report {
         write!(f, "{runs} run{} of ", plural(runs as u64))?;
         write!(f, "{} round{}, seed {seed}; ", self.horizon(), plural(self.horizon()))?;
         writeln!(f, "regret against {}", self.comparator())?;
-        write_aligned(f, &self.rows())
+        write_aligned(f, &self.rows())?;
+        for (position, (name, description)) in self.descriptions().enumerate() {
+            write!(f, "{}\n{name}: {description}", if position == 0 { "\n" } else { "" })?;
+        }
+        Ok(())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::track::Track;
 use super::{check_figure, check_metric_name};
+use crate::Description;
 use crate::harness::Totals;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -18,6 +19,9 @@ pub(in crate::harness) struct Tally {
     pub(super) regret: Track,
     pub(super) metrics: BTreeMap<String, Track>,
     pub(super) seconds: f64,
+    /// What holds of the policy in all these runs. The report saves it, and an old one has none.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) description: Option<Description>,
 }
 
 impl Tally {
@@ -51,6 +55,14 @@ impl Tally {
         self.seconds += seconds;
     }
 
+    /// Takes note of the policy that plays further runs.
+    pub fn add_description(&mut self, later: Description) {
+        match &mut self.description {
+            Some(description) => description.widen(&later),
+            None => self.description = Some(later),
+        }
+    }
+
     /// Extends each policy's tally by the runs that follow.
     pub fn join_each(mut earlier: Vec<Self>, later: Vec<Self>) -> Vec<Self> {
         earlier.iter_mut().zip(later).for_each(|(tally, later)| tally.append(later));
@@ -70,6 +82,7 @@ impl Tally {
         self.rounds.extend(later.rounds);
         self.rewards.extend(later.rewards);
         self.seconds += later.seconds;
+        later.description.into_iter().for_each(|description| self.add_description(description));
     }
 
     /// Whether this could be the tally of `runs` of at most `horizon` rounds.

@@ -14,7 +14,7 @@ const FAINTEST: f64 = 1e-100;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Discounted {
-    discount: f64,
+    pub discount: f64,
     /// The weight of the latest reward, which is the unit of `counts`, `sums` and `scatters`.
     pub weight: f64,
     /// The total of the discounted counts.

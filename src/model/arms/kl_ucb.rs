@@ -2,7 +2,7 @@
 
 use super::{Arm, IndexRule, Line, Time};
 use crate::math::{Family, log_log_level};
-use crate::{Result, check};
+use crate::{Description, Origin, Result, check};
 use std::ops::RangeInclusive;
 
 /// The index `max { q : n kl(mean, q) ≤ f }`, behind [`KlUcb`](crate::mab::KlUcb).
@@ -135,6 +135,13 @@ impl IndexRule for KlUcbRule {
     #[inline]
     fn is_scale_free(&self) -> bool {
         !self.plus && self.log_log == 0.0
+    }
+
+    fn describe(&self) -> Description {
+        let has_retrials = self.reward_family() == Some(Family::Exponential);
+        let origin = Origin::of([0.0, 3.0].contains(&self.log_log) && !has_retrials, has_retrials);
+        let rule = Description::new(if self.plus { "KL-UCB+" } else { "KL-UCB" }, origin);
+        self.family.describe(rule).with("weight of ln ln t", self.log_log)
     }
 }
 

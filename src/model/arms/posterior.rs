@@ -1,7 +1,7 @@
 //! Conjugate beliefs about an arm's mean.
 
 use crate::math::Family;
-use crate::{Error, Result, check};
+use crate::{Description, Error, Result, check};
 use rand::{Rng, RngExt};
 use rand_distr::{Exp1, StandardNormal};
 use statrs::function::gamma::ln_gamma;
@@ -109,6 +109,22 @@ impl Posterior {
             check::positive("the prior's weight", self.weight)?;
         }
         Ok(self)
+    }
+
+    /// Adds the family, and this as its prior, to a policy's description.
+    pub(crate) fn describe(self, policy: Description) -> Description {
+        let policy = self.family.describe(policy);
+        match self.family {
+            Family::Bernoulli => policy.with("prior α", self.sum).with("prior β", self.weight),
+            Family::Gaussian { .. } if !self.is_proper() => policy.with("prior", "flat"),
+            Family::Gaussian { noise } => policy
+                .with("prior mean", self.mean())
+                .with("prior deviation", noise / self.weight.sqrt()),
+            Family::Poisson => policy.with("prior shape", self.sum).with("prior rate", self.weight),
+            Family::Exponential => {
+                policy.with("prior shape", self.weight).with("prior rate", self.sum)
+            }
+        }
     }
 
     /// The family of the rewards.

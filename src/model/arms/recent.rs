@@ -4,7 +4,7 @@ use super::discounted::Discounted;
 use super::statistics::check_means;
 use super::window::Window;
 use super::{Arm, Incremental, OtherArms, Statistics, Time};
-use crate::{Result, check};
+use crate::{Description, Result, check};
 use std::ops::RangeInclusive;
 
 /// How the past is forgotten.
@@ -112,6 +112,14 @@ impl Statistics for RecentStatistics {
 
 impl Incremental for RecentStatistics {
     const FORGETS: bool = true;
+
+    fn describe(&self, policy: Description) -> Description {
+        match &self.store {
+            Store::Window(window) => policy.with("window", window.span),
+            // Six digits of γ itself would not tell a long memory from an endless one.
+            Store::Discounted(discounted) => policy.with("1 − γ", 1.0 - discounted.discount),
+        }
+    }
 
     #[inline]
     fn latest_weight(&self) -> Option<f64> {

@@ -1,6 +1,6 @@
 //! Rewards of any stated range, for policies made for `[0, 1]`.
 
-use crate::{Error, Result, check};
+use crate::{Description, Error, Result, check};
 use std::ops::RangeInclusive;
 
 /// The range that a user's rewards lie in, if one was stated. They are mapped onto `[0, 1]`.
@@ -29,6 +29,11 @@ impl RewardRange {
         check::finite("the end of the reward range", high)?;
         check::positive("the width of the reward range", high - low)?;
         Ok(Self { ends: Some((low, high)) })
+    }
+
+    /// Adds the range, if one was stated, to a policy's description.
+    pub fn describe(self, policy: Description) -> Description {
+        policy.with_some("range", self.ends.map(|(low, high)| format!("{low} to {high}")))
     }
 
     /// The reward as the model takes it, checked against the range or else the model's `support`.

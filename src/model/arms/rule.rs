@@ -1,6 +1,7 @@
 //! Index rules: how an arm is scored.
 
 use super::Arm;
+use crate::Description;
 use crate::math::Family;
 use std::ops::RangeInclusive;
 
@@ -83,6 +84,11 @@ pub trait IndexRule {
     /// they are and keep their bounds. Under any other rule every arm is scored in every round.
     fn is_scale_free(&self) -> bool {
         false
+    }
+
+    /// The rule and its settings, for [`Policy::describe`](crate::Policy::describe).
+    fn describe(&self) -> Description {
+        Description::of_type::<Self>()
     }
 }
 

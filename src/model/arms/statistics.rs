@@ -1,7 +1,7 @@
 //! Counts, means and variances of the rewards of each arm.
 
 use super::Time;
-use crate::{Result, check, memory};
+use crate::{Description, Result, check, memory};
 use std::ops::RangeInclusive;
 
 /// What has been seen of one arm.
@@ -164,6 +164,11 @@ pub(crate) trait Incremental {
 
     /// Adds an unplayed arm, and returns its number.
     fn add_arm(&mut self) -> Result<usize>;
+
+    /// Adds any window or discount to a policy's description.
+    fn describe(&self, policy: Description) -> Description {
+        policy
+    }
 }
 
 /// Fails unless each played arm's mean could come from rewards in `support`.

@@ -2,7 +2,7 @@
 
 use super::{Arm, IndexRule, Line, Time};
 use crate::math::Family;
-use crate::{Result, check};
+use crate::{Description, Origin, Result, check};
 use std::ops::RangeInclusive;
 
 /// The index `mean + sqrt(c ln t / n)`, behind [`Ucb`](crate::mab::Ucb).
@@ -76,6 +76,15 @@ impl IndexRule for UcbRule {
     #[inline]
     fn is_scale_free(&self) -> bool {
         self.horizon.is_none()
+    }
+
+    fn describe(&self) -> Description {
+        // The proofs need c > 2σ², and rewards in [0, 1] have σ = ½.
+        let least = 2.0 * self.family.variance(0.5);
+        let origin = Origin::of(self.exploration > least, self.exploration == least);
+        Description::new("UCB", origin)
+            .with("c", self.exploration)
+            .with_some("horizon", self.horizon)
     }
 }
 

@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Window {
     arms: usize,
-    span: usize,
+    pub span: usize,
     /// Arms and rewards, the oldest last.
     older: Vec<(usize, f64)>,
     /// Arms and rewards, the newest last.

@@ -29,7 +29,7 @@ pub(crate) struct Losses {
     pub totals: Vec<f64>,
     /// One over the probability with which each arm was last chosen, or 0 if it never was.
     importances: Vec<f64>,
-    range: RewardRange,
+    pub range: RewardRange,
     pub pending: PendingChoices,
     unweighted: UnweightedRewards,
 }

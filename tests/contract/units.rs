@@ -1,0 +1,111 @@
+//! A change of units changes no choice, for every policy on real-valued rewards.
+
+use manyarms::adapt::{Delay, Delayed};
+use manyarms::combinatorial::{CombThompson, CombUcb, Escb};
+use manyarms::env::{Arms, Gaussian, SemiBandit};
+use manyarms::mab::*;
+use manyarms::math::Family;
+use manyarms::space::TopM;
+use manyarms::testing::check_policy;
+use manyarms::{Environment, Policy, Result};
+use std::fmt::Debug;
+
+/// A reward `r` is told as `scale · r + offset`, and a feature is multiplied by `stretch`.
+#[derive(Clone, Copy, Debug)]
+struct Units {
+    scale: f64,
+    offset: f64,
+    stretch: f64,
+}
+
+const PLAIN: Units = Units { scale: 1.0, offset: 0.0, stretch: 1.0 };
+const OTHERS: [Units; 2] = [
+    Units { scale: 1300.0, offset: 7e5, stretch: 0.003 },
+    Units { scale: 0.0017, offset: -1.1, stretch: 470.0 },
+];
+
+const MEANS: [f64; 6] = [0.1, 0.35, 0.6, 0.7, 0.5, 0.3];
+const ARMS: usize = MEANS.len();
+
+impl Units {
+    fn noise(self) -> f64 {
+        0.4 * self.scale
+    }
+
+    fn family(self) -> Family {
+        Family::gaussian(self.noise()).unwrap()
+    }
+
+    fn means(self) -> [f64; ARMS] {
+        MEANS.map(|mean| self.scale * mean + self.offset)
+    }
+
+    fn arms(self) -> Result<Gaussian> {
+        Gaussian::new(self.means(), self.noise())
+    }
+}
+
+/// Asserts that the policy built in each of the units chooses alike, on the problem in those units.
+#[track_caller]
+fn chooses_alike<P, E>(env: impl Fn(Units) -> Result<E>, policy: impl Fn(Units) -> Result<P>)
+where
+    P: Policy<Action: PartialEq + Debug, Feedback: Debug> + Clone,
+    E: Environment<Context = P::Context, Action = P::Action, Feedback = P::Feedback> + Clone,
+{
+    let mut check =
+        check_policy(policy(PLAIN).unwrap(), env(PLAIN).unwrap()).plans_in_select().draws(60);
+    for units in OTHERS {
+        check = check.in_other_units(policy(units).unwrap(), env(units).unwrap());
+    }
+    check.run().unwrap();
+}
+
+#[test]
+fn a_policy_with_a_scale_of_its_own_is_caught() -> Result<()> {
+    let check = |policy| check_policy(policy, PLAIN.arms().unwrap());
+    let error = check(Ucb::gaussian(ARMS, 0.4)?).ignores_reward_units().run().unwrap_err();
+    assert!(error.to_string().starts_with("clause 8, round"), "{error}");
+    let error = check_policy(Thompson::gaussian(ARMS, 0.4)?, PLAIN.arms()?)
+        .in_other_units(Thompson::gaussian(ARMS, 0.4)?, OTHERS[1].arms()?)
+        .run()
+        .unwrap_err();
+    assert!(error.to_string().contains("in other units the policy chose"), "{error}");
+    check_policy(EpsilonGreedy::new(ARMS)?, PLAIN.arms()?).ignores_reward_units().run()
+}
+
+#[test]
+fn separate_arms() {
+    chooses_alike(Units::arms, |_| Greedy::new(ARMS));
+    chooses_alike(Units::arms, |_| EpsilonGreedy::new(ARMS));
+    chooses_alike(Units::arms, |_| ExploreThenExploit::new(ARMS, 200));
+    chooses_alike(Units::arms, |units| Ucb::gaussian(ARMS, units.noise()));
+    chooses_alike(Units::arms, |units| KlUcb::new(ARMS, units.family()));
+    chooses_alike(Units::arms, |units| Imed::new(ARMS, units.family()));
+    chooses_alike(Units::arms, |units| Thompson::new(ARMS, units.family()));
+    chooses_alike(Units::arms, |units| {
+        Delayed::new(Imed::new(ARMS, units.family())?, Delay::Fixed(3))
+    });
+    for memory in [Memory::Window(50), Memory::Discount(0.98)] {
+        chooses_alike(Units::arms, |units| ForgettingKlUcb::new(ARMS, units.family(), memory));
+        chooses_alike(Units::arms, |units| ForgettingThompson::new(ARMS, units.family(), memory));
+    }
+}
+
+/// A waiting time has no offset.
+#[test]
+fn waiting_times() {
+    let times = |units: Units| Arms::new(MEANS.map(|mean| units.scale * mean), Family::Exponential);
+    chooses_alike(times, |_| KlUcb::exponential(ARMS));
+    chooses_alike(times, |_| Imed::exponential(ARMS));
+    chooses_alike(times, |_| Thompson::exponential(ARMS));
+}
+
+#[test]
+fn sets_of_items() -> Result<()> {
+    let pairs = TopM::new(ARMS, 2)?;
+    let items = |units: Units| SemiBandit::gaussian(pairs.clone(), units.means(), units.noise());
+    chooses_alike(items, |units| CombUcb::gaussian(pairs.clone(), units.noise()));
+    chooses_alike(items, |units| CombThompson::gaussian(pairs.clone(), units.noise()));
+    chooses_alike(items, |units| Escb::gaussian(pairs.clone(), units.noise()));
+    Ok(())
+}
