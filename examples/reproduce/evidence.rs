@@ -96,6 +96,7 @@ impl Evidence {
             Origin::Published => "published",
             Origin::Simulation => "independent simulation",
             Origin::Exact => "exact",
+            Origin::Target => "target",
         };
         print_row([
             &reference.quantity,

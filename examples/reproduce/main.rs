@@ -9,6 +9,7 @@ mod evidence;
 mod reference;
 
 mod combinatorial;
+mod defaults;
 mod glm;
 mod kernel;
 mod linear;
@@ -66,7 +67,8 @@ const FAMILIES: &[Family] = families![
     structured,
     ranking,
     combinatorial,
-    mdp
+    mdp,
+    defaults
 ];
 
 fn main() -> ExitCode {

@@ -30,6 +30,8 @@ pub enum Origin {
     Simulation,
     /// From a formula, worked out independently.
     Exact,
+    /// What this crate asks of itself.
+    Target,
 }
 
 /// The largest difference allowed, as a sum of terms such as `3se + 5% + 0.01`: combined standard
