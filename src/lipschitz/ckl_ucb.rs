@@ -1,10 +1,10 @@
 #[cfg(feature = "serde")]
 use super::index_based::StoredIndices;
-use super::index_based::{IndexBased, LEADERS_MARGIN};
-use crate::Result;
+use super::index_based::{IndexBased, LEADERS_MARGIN, published_weight};
 use crate::math::Family;
 use crate::space::Metric;
 use crate::structured::{Decision, LeaderPolicy, LeaderRule, Lipschitz, Structure};
+use crate::{Description, Result};
 use rand::Rng;
 
 /// CKL-UCB: plays the least played arm whose index exceeds the leader's.
@@ -23,6 +23,10 @@ pub type CklUcb = LeaderPolicy<IndexBased<CklUcbRule>, Lipschitz>;
 pub struct CklUcbRule;
 
 impl LeaderRule<Lipschitz> for IndexBased<CklUcbRule> {
+    fn describe(&self, structure: &Lipschitz) -> Description {
+        self.description("CKL-UCB", structure, Some(published_weight(structure)))
+    }
+
     fn decide(&mut self, round: &mut Decision<Lipschitz>) -> Result<()> {
         if let Some(index) = self.screen_rivals(round) {
             round.search.offer_by_count(|arm| round.structure.evidence_at(arm, index));
@@ -77,7 +81,7 @@ impl CklUcb {
 
     /// The published `a = 3K + 1`. At practical horizons it loses to KL-UCB.
     pub fn theory(self) -> Result<Self> {
-        let weight = 3.0 * self.statistics().arms() as f64 + 1.0;
+        let weight = published_weight(self.structure());
         self.with_log_log(weight)?.with_top_up(false)
     }
 }

@@ -1,5 +1,5 @@
 use crate::space::{Metric, Segment};
-use crate::{Error, Policy, Result, check};
+use crate::{Description, Error, Policy, Result, check};
 use rand::Rng;
 use std::ops::RangeInclusive;
 
@@ -93,5 +93,9 @@ impl<P: Policy<Context = (), Action = usize, Feedback = f64>> Policy for Discret
 
     fn validate(&self, _: &(), &point: &f64, reward: &f64) -> Result<()> {
         self.policy.validate(&(), &self.interval.cell(point, self.cells)?, reward)
+    }
+
+    fn describe(&self) -> Description {
+        self.policy.describe().with("cells", self.cells)
     }
 }

@@ -3,13 +3,17 @@ use crate::math::Family;
 use crate::model::{Arm, ArmStatistics};
 use crate::select::argmax;
 use crate::space::Segment;
-use crate::{Error, Policy, Result, check};
+use crate::structured::origin;
+use crate::{Description, Error, Policy, Result, check};
 use rand::{Rng, RngExt};
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
 /// The deepest tree whose cells are within [`MAX_ARMS`](crate::MAX_ARMS).
 const MAX_DEPTH: f64 = 25.0;
+
+const DEFAULT_EXPLORATION: f64 = 0.5;
+const PUBLISHED_EXPLORATION: f64 = 2.0;
 
 /// Truncated HOO: optimism on a tree of halves of an interval, for a known horizon `T`.
 ///
@@ -84,12 +88,12 @@ impl Hoo {
         let tree = Tree::new(check::within(name, depth, 1.0..=MAX_DEPTH)? as u32)?;
         let in_full = OnceLock::new();
         Self { interval, lipschitz, horizon, family, exploration: 0.0, tree, in_full, radius: 0.0 }
-            .with_exploration(0.5)
+            .with_exploration(DEFAULT_EXPLORATION)
     }
 
     /// The published `α = 2`.
     pub fn theory(self) -> Result<Self> {
-        self.with_exploration(2.0)
+        self.with_exploration(PUBLISHED_EXPLORATION)
     }
 
     /// The weight `α ≥ 0` of `ln T`.
@@ -212,5 +216,15 @@ impl Policy for Hoo {
     fn validate(&self, _: &(), &point: &f64, &reward: &f64) -> Result<()> {
         check::within("point", point, self.interval.range())?;
         check::within("reward", reward, self.family.support()).map(drop)
+    }
+
+    fn describe(&self) -> Description {
+        let alpha = self.exploration;
+        let origin = origin(alpha == PUBLISHED_EXPLORATION, alpha == DEFAULT_EXPLORATION);
+        Description::new("truncated HOO", origin)
+            .with("α", alpha)
+            .with("L", check::Brief(self.lipschitz))
+            .with("horizon", self.horizon)
+            .with("rewards", format!("{:?}", self.family))
     }
 }

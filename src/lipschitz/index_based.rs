@@ -1,11 +1,16 @@
 //! What POSLB and CKL-UCB share: they look for arms whose index exceeds the leader's.
 
 use crate::math::log_log_level;
-use crate::structured::{Decision, Estimates, LeaderPolicy, Lipschitz, Structure};
-use crate::{Result, check};
+use crate::structured::{Decision, Estimates, LeaderPolicy, Lipschitz, Structure, origin};
+use crate::{Description, Result, check};
 
 /// Another arm must beat the leader's score by more than this, since an index is solved only so far.
 pub(super) const LEADERS_MARGIN: f64 = 1e-6;
+
+/// The weight `a = 3K + 1` of `ln ln t` in the paper of CKL-UCB and OSLB.
+pub(super) fn published_weight(structure: &Lipschitz) -> f64 {
+    3.0 * structure.statistics().arms() as f64 + 1.0
+}
 
 /// A rule on the indices `b_k`. `V` holds the options of POSLB or of CKL-UCB.
 #[derive(Clone, Debug)]
@@ -17,6 +22,21 @@ pub struct IndexBased<V> {
 }
 
 impl<V> IndexBased<V> {
+    /// A rule with the settings that POSLB and CKL-UCB share. `published` is the weight `a` with which
+    /// it would be the published rule, if there is one.
+    pub(super) fn description(
+        &self,
+        rule: &str,
+        structure: &Lipschitz,
+        published: Option<f64>,
+    ) -> Description {
+        let is_published = !self.top_up && published == Some(self.log_log);
+        let is_default = self.top_up && self.log_log == structure.cone_overlap() / 8.0;
+        Description::new(rule, origin(is_published, is_default))
+            .with("a", self.log_log)
+            .with("top-up", self.top_up)
+    }
+
     /// `f(t)`, for the round after those that the structure has seen.
     #[inline]
     pub(super) fn budget(&self, structure: &Lipschitz) -> f64 {

@@ -1,3 +1,4 @@
+use super::index_based::published_weight;
 use crate::math::{Family, log_log_level};
 use crate::select::LowestScore;
 use crate::space::Metric;
@@ -6,7 +7,7 @@ use crate::structured::StoredAllocation;
 use crate::structured::{
     AllocationBased, Decision, Estimates, EvidenceNeeded, LeaderPolicy, LeaderRule, Lipschitz,
 };
-use crate::{Result, check};
+use crate::{Description, Result, check};
 
 /// OSLB(ε): explores as the lower bound at the sample means prescribes.
 ///
@@ -40,6 +41,16 @@ pub struct OslbRule {
 }
 
 impl LeaderRule<Lipschitz> for AllocationBased<OslbRule> {
+    fn describe(&self, structure: &Lipschitz) -> Description {
+        let OslbRule { epsilon, log_log } = self.variant;
+        let is_published = epsilon > 0.0 && log_log == Some(published_weight(structure));
+        let is_default = epsilon == 0.0 && log_log.is_none();
+        let threshold = log_log.map_or("ln(t/N)".to_owned(), |a| format!("ln t + {a} ln ln t"));
+        self.description::<Lipschitz>("OSLB", is_published, is_default)
+            .with("ε", epsilon)
+            .with("threshold", threshold)
+    }
+
     fn decide(&mut self, round: &mut Decision<Lipschitz>) -> Result<()> {
         let OslbRule { epsilon, log_log } = self.variant;
         let (log_time, is_default) = (round.time().ln(), log_log.is_none());
@@ -94,7 +105,7 @@ impl Oslb {
     /// allocation is unique, `limsup R_T / ln T` is at most `1 + ε` times the lower bound's constant.
     /// At practical horizons it loses to KL-UCB.
     pub fn theory(self, epsilon: f64) -> Result<Self> {
-        let weight = 3.0 * self.statistics().arms() as f64 + 1.0;
+        let weight = published_weight(self.structure());
         self.with_epsilon(check::probability("epsilon", epsilon)?)?
             .with_log_log(weight)?
             .with_top_up(false)

@@ -1,10 +1,10 @@
 #[cfg(feature = "serde")]
 use super::index_based::StoredIndices;
 use super::index_based::{IndexBased, LEADERS_MARGIN};
-use crate::Result;
 use crate::math::Family;
 use crate::space::Metric;
 use crate::structured::{Decision, LeaderPolicy, LeaderRule, Lipschitz, Structure};
+use crate::{Description, Result};
 
 /// POSLB: plays the arm with the least evidence against its reaching the leader's index.
 ///
@@ -34,6 +34,12 @@ pub struct PoslbRule {
 }
 
 impl LeaderRule<Lipschitz> for IndexBased<PoslbRule> {
+    fn describe(&self, structure: &Lipschitz) -> Description {
+        let is_published = self.variant.published_score;
+        self.description("POSLB", structure, is_published.then(|| published_weight(structure)))
+            .with("leader's score", if is_published { "N kl(m, b)" } else { "f(t)" })
+    }
+
     fn decide(&mut self, round: &mut Decision<Lipschitz>) -> Result<()> {
         let budget = self.budget(round.structure);
         let Some(index) = self.contested_index(round, budget) else { return Ok(()) };
@@ -49,6 +55,11 @@ impl LeaderRule<Lipschitz> for IndexBased<PoslbRule> {
         round.search.offer_screened(|arm| round.structure.evidence_at(arm, index));
         Ok(())
     }
+}
+
+/// The weight `a = 3K` of `ln ln t`.
+fn published_weight(structure: &Lipschitz) -> f64 {
+    3.0 * structure.statistics().arms() as f64
 }
 
 impl Poslb {
@@ -73,7 +84,7 @@ impl Poslb {
     /// perhaps at more than the least cost. At practical horizons it loses to KL-UCB.
     pub fn theory(mut self) -> Result<Self> {
         self.rule.variant.published_score = true;
-        let weight = 3.0 * self.statistics().arms() as f64;
+        let weight = published_weight(self.structure());
         self.with_log_log(weight)?.with_top_up(false)
     }
 }

@@ -1,8 +1,10 @@
 //! What OSLB and OSSB share: they explore as the lower bound's allocation prescribes.
 
 use super::plan::Plan;
-use super::{Decision, Estimates, LeaderPolicy, Structure};
-use crate::{Result, check};
+use super::{Decision, Estimates, LeaderPolicy, Structure, origin};
+use crate::{Description, Result, check};
+
+const DEFAULT_PATIENCE: f64 = 1.1;
 
 /// A rule that follows an allocation. `V` holds the options of OSLB or of OSSB.
 #[derive(Clone, Debug)]
@@ -34,8 +36,13 @@ impl<V, S: Structure> LeaderPolicy<AllocationBased<V>, S> {
         let log_counts = structure.statistics().counts().iter().map(|count| count.ln()).collect();
         let estimates = Estimates::new(structure, true);
         let plan = Plan::new(&estimates);
-        let rule =
-            AllocationBased { variant, patience: 1.1, top_up: S::POOLS_NOISE, plan, log_counts };
+        let rule = AllocationBased {
+            variant,
+            patience: DEFAULT_PATIENCE,
+            top_up: S::POOLS_NOISE,
+            plan,
+            log_counts,
+        };
         Self::from_parts(rule, estimates)
     }
 
@@ -62,6 +69,21 @@ impl<V, S: Structure> LeaderPolicy<AllocationBased<V>, S> {
 }
 
 impl<V> AllocationBased<V> {
+    /// A rule with the settings that OSLB and OSSB share. The flags say whether its own settings are
+    /// the published ones, and whether they are the default.
+    pub(crate) fn description<S: Structure>(
+        &self,
+        rule: &str,
+        is_published: bool,
+        is_default: bool,
+    ) -> Description {
+        let is_usual = self.top_up == S::POOLS_NOISE && self.patience == DEFAULT_PATIENCE;
+        let is_plain = !self.top_up && self.patience <= DEFAULT_PATIENCE;
+        Description::new(rule, origin(is_published && is_plain, is_default && is_usual))
+            .with("top-up", self.top_up)
+            .with("patience", self.patience)
+    }
+
     /// Whether the round needs no allocation, because the top-up has offered arms or because the
     /// leader is tied or unbeatable.
     #[inline]

@@ -28,5 +28,5 @@ pub use users::{ImedGs, ImedGsPerUser, ImedGsStar, UsersPolicy};
 pub(crate) use allocation_based::StoredAllocation;
 pub(crate) use allocation_based::{AllocationBased, EvidenceNeeded};
 pub(crate) use decision::Decision;
-pub(crate) use policy::{Estimates, LeaderRule};
+pub(crate) use policy::{Estimates, LeaderRule, origin};
 use structures::{check_reward, evidence_alone};

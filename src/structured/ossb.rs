@@ -2,7 +2,7 @@ use super::{
     AllocationBased, Decision, Estimates, EvidenceNeeded, LeaderPolicy, LeaderRule, Structure,
 };
 use crate::select::LowestScore;
-use crate::{Result, check};
+use crate::{Description, Result, check};
 
 /// OSSB: explores each arm at the rate that the lower bound of a [`Structure`] asks for.
 ///
@@ -57,6 +57,17 @@ impl<S: Structure> LeaderRule<S> for AllocationBased<OssbRule> {
     #[inline]
     fn is_published(&self) -> bool {
         !(self.variant.gate || self.variant.shrinking || self.variant.guard)
+    }
+
+    fn describe(&self, _: &S) -> Description {
+        let OssbRule { epsilon, gamma, gate, shrinking, guard, .. } = self.variant;
+        let is_default = gate && shrinking && guard && epsilon == 0.0 && gamma == 0.0;
+        self.description::<S>("OSSB", LeaderRule::<S>::is_published(self), is_default)
+            .with("ε", epsilon)
+            .with("γ", gamma)
+            .with("gate", gate)
+            .with("shrinking", shrinking)
+            .with("guard", guard)
     }
 
     #[inline]

@@ -1,9 +1,9 @@
-use super::{Decision, Estimates, LeaderPolicy, LeaderRule, Structure, Unimodal};
+use super::{Decision, Estimates, LeaderPolicy, LeaderRule, Structure, Unimodal, origin};
 use crate::math::{Family, log_log_level, tie_floor};
 use crate::select::LowestScore;
 use crate::space::Graph;
 use crate::version::Versioned;
-use crate::{Result, check};
+use crate::{Description, Result, check};
 
 /// OSUB: KL-UCB among the leader and its neighbours, for means with a single peak on a graph.
 ///
@@ -45,6 +45,14 @@ impl LeaderRule<Unimodal> for OsubRule {
     #[inline]
     fn is_published(&self) -> bool {
         self.periodic
+    }
+
+    fn describe(&self, _: &Unimodal) -> Description {
+        let is_default = !self.periodic && self.log_log == 0.0 && self.first_pass;
+        Description::new("OSUB", origin(self.periodic && self.log_log > 0.0, is_default))
+            .with("a", self.log_log)
+            .with("leader due", if self.periodic { "periodically" } else { "by its plays" })
+            .with("first pass", self.first_pass)
     }
 
     #[inline]

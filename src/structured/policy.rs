@@ -4,7 +4,7 @@ use super::{Decision, Structure, check_reward};
 use crate::model::ArmStatistics;
 use crate::select::{Leaders, LowestScore, Memo, Retrials};
 use crate::version::{Version, Versioned};
-use crate::{Policy, Result};
+use crate::{Description, Origin, Policy, Result};
 use rand::Rng;
 
 /// A rule `R` on a [`Structure`] `S`. It plays each arm once, and from then on the rule decides
@@ -28,8 +28,11 @@ pub(crate) trait LeaderRule<S: Structure>: Clone {
     /// leader if none is offered. This may change caches, but nothing that is learnt.
     fn decide(&mut self, round: &mut Decision<S>) -> Result<()>;
 
-    /// The same, for a rule that can draw its arm faster than it can list all those that it might play.
-    /// It returns the arm if it took that shortcut.
+    /// The rule and its settings, without the structure.
+    fn describe(&self, structure: &S) -> Description;
+
+    /// The same as `decide`, for a rule that can draw its arm faster than it can list all those that
+    /// it might play. It returns the arm if it took that shortcut.
     #[inline]
     fn decide_or_draw(
         &mut self,
@@ -68,6 +71,15 @@ pub(crate) trait LeaderRule<S: Structure>: Clone {
             Some(search.probability(arm))
         };
         (0..estimates.leaders.count()).map(given).sum()
+    }
+}
+
+/// Whose choice a rule's settings are.
+pub(crate) fn origin(is_published: bool, is_default: bool) -> Origin {
+    match (is_published, is_default) {
+        (true, _) => Origin::Published,
+        (_, true) => Origin::Default,
+        _ => Origin::Custom,
     }
 }
 
@@ -190,5 +202,12 @@ impl<R: LeaderRule<S>, S: Structure> Policy for LeaderPolicy<R, S> {
     #[inline]
     fn validate(&self, _: &(), &arm: &usize, &reward: &f64) -> Result<()> {
         check_reward(self.structure(), arm, reward)
+    }
+
+    fn describe(&self) -> Description {
+        let structure = self.structure();
+        let rule = self.rule.describe(structure);
+        rule.with("structure", structure.name())
+            .with("rewards", format!("{:?}", structure.family()))
     }
 }

@@ -5,6 +5,7 @@ mod common;
 mod plain;
 
 mod contract;
+mod descriptions;
 mod failures;
 mod imed_gs;
 mod ossb;

@@ -1,6 +1,7 @@
 use super::tangent::Tangent;
 use super::{Structure, check_reward};
 use crate::allocation::cover_cones;
+use crate::check::Brief;
 use crate::math::{Family, root::newton};
 use crate::model::ArmStatistics;
 use crate::space::Metric;
@@ -216,5 +217,9 @@ impl Structure for Lipschitz {
     #[inline]
     fn rivals(&self, leader: usize) -> impl Iterator<Item = (usize, f64)> {
         self.rivals_at(leader, self.statistics.mean(leader))
+    }
+
+    fn name(&self) -> String {
+        format!("Lipschitz with L = {}", Brief(self.lipschitz))
     }
 }

@@ -12,6 +12,7 @@ pub use unimodal::Unimodal;
 pub use unstructured::Unstructured;
 
 use crate::Result;
+use crate::description::without_modules;
 use crate::math::Family;
 use crate::model::ArmStatistics;
 
@@ -80,6 +81,11 @@ pub trait Structure: Clone {
     /// [`evidence`](Self::evidence). Tight bounds save calls of that method and change no choice.
     fn rivals(&self, leader: usize) -> impl Iterator<Item = (usize, f64)> {
         (0..self.statistics().arms()).filter(move |&arm| arm != leader).map(|arm| (arm, 0.0))
+    }
+
+    /// What a policy's [description](crate::Policy::describe) calls this structure.
+    fn name(&self) -> String {
+        without_modules(std::any::type_name::<Self>())
     }
 }
 

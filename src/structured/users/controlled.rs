@@ -1,6 +1,6 @@
 use super::{PairIndices, UsersPolicy};
 use crate::space::Metric;
-use crate::{Policy, Result};
+use crate::{Description, Policy, Result};
 use rand::Rng;
 
 /// IMED-GS: chooses a pair `(arm, user)`, where the `B` users' means on each of the `A` arms differ
@@ -76,5 +76,9 @@ impl Policy for ImedGs {
 
     fn validate(&self, _: &(), &(arm, user): &(usize, usize), &reward: &f64) -> Result<()> {
         self.indices.validate(arm, user, reward)
+    }
+
+    fn describe(&self) -> Description {
+        self.indices.describe("IMED-GS")
     }
 }

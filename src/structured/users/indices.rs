@@ -4,8 +4,8 @@ use crate::math::Family;
 use crate::model::ArmStatistics;
 use crate::select::LowestScore;
 use crate::space::Metric;
-use crate::structured::{Lipschitz, Structure};
-use crate::{Result, check};
+use crate::structured::{Lipschitz, Structure, origin};
+use crate::{Description, Result, check};
 
 /// The index of each pair of an arm and a user. Pairs are numbered `arm · B + user`.
 ///
@@ -59,6 +59,11 @@ mod lasting {
     }
 }
 
+/// A quarter for each other user whose rewards an index takes in, on average.
+fn default_allowance(arm: &Lipschitz) -> f64 {
+    arm.cone_overlap() / 4.0
+}
+
 impl PairIndices {
     pub fn new(arms: usize, users: &Metric) -> Result<Self> {
         let pairs = check::arms(arms)?.saturating_mul(users.points());
@@ -67,7 +72,7 @@ impl PairIndices {
         Ok(Self {
             users: users.clone(),
             theory: false,
-            allowance: arm.cone_overlap() / 4.0,
+            allowance: default_allowance(&arm),
             arms: vec![arm; arms],
             best: vec![0.0; users.points()],
             log_counts: vec![f64::NEG_INFINITY; pairs],
@@ -75,6 +80,14 @@ impl PairIndices {
             lower_bounds: vec![f64::NEG_INFINITY; pairs],
             best_indices: vec![f64::NEG_INFINITY; users.points()],
         })
+    }
+
+    /// A rule on these indices, with their settings.
+    pub fn describe(&self, rule: &str) -> Description {
+        let is_default = !self.theory && self.allowance == default_allowance(&self.arms[0]);
+        Description::new(rule, origin(self.theory && self.allowance == 0.0, is_default))
+            .with("penalty", if self.theory { "Σ ln N" } else { "ln N" })
+            .with("allowance", check::Brief(self.allowance))
     }
 
     /// Takes the published penalty, with no allowance.

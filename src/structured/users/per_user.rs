@@ -1,6 +1,6 @@
 use super::{PairIndices, UsersPolicy};
 use crate::space::Metric;
-use crate::{Policy, Result, check};
+use crate::{Description, Policy, Result, check};
 use rand::Rng;
 
 /// [`ImedGs`](super::ImedGs) when the user is given, as the context: it plays that user's arm of
@@ -60,5 +60,9 @@ impl Policy for ImedGsPerUser {
 
     fn validate(&self, &user: &usize, &arm: &usize, &reward: &f64) -> Result<()> {
         self.indices.validate(arm, user, reward)
+    }
+
+    fn describe(&self) -> Description {
+        self.indices.describe("IMED-GS for a given user")
     }
 }

@@ -3,7 +3,7 @@ use crate::allocation::cover_cones;
 use crate::math::Family;
 use crate::select::LowestScore;
 use crate::space::Metric;
-use crate::{Policy, Result};
+use crate::{Description, Policy, Result};
 use rand::Rng;
 
 /// IMED-GS\*: [`ImedGs`](super::ImedGs) with the published penalty, which explores with the user
@@ -134,5 +134,9 @@ impl Policy for ImedGsStar {
 
     fn validate(&self, _: &(), &(arm, user): &(usize, usize), &reward: &f64) -> Result<()> {
         self.indices.validate(arm, user, reward)
+    }
+
+    fn describe(&self) -> Description {
+        self.indices.describe("IMED-GS*")
     }
 }
