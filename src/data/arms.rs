@@ -1,6 +1,6 @@
 //! Files of arms: their means, or their rewards over time.
 
-use super::{Summaries, Table, quoted};
+use super::{Table, is_summary_name, quoted};
 use crate::env::RewardTable;
 use crate::{Result, check};
 use std::collections::HashMap;
@@ -59,12 +59,12 @@ pub fn read_rewards(path: impl AsRef<Path>, left_out: &[&str]) -> Result<RewardT
 
     for (arm, name) in names.iter().enumerate() {
         let column = rewards.iter().copied().skip(arm).step_by(arms.len());
-        // Beyond a column that was left out, the time is unlikely, so it takes more rows to show.
+        // To the right of a column that was left out, the time is unlikely, so more rows must show it.
         let is_early = skipped.is_empty() || skipped.iter().any(|&other| arms[arm] < other);
         let kind = if rounds >= 3 && counts_time(name, column, is_early || rounds >= 20) {
             "the time"
         } else if arms.len() > 2
-            && (Summaries::new().is_name(name) && arm == 0
+            && (is_summary_name(name) && arm == 0
                 || arm == arms.len() - 1 && sums_up(name, &rewards, arms.len()))
         {
             "a total or an average of the others"
@@ -97,6 +97,5 @@ fn sums_up(name: &str, rewards: &[f64], arms: usize) -> bool {
     let is_sum_over = |count: usize| {
         rows().all(|(sum, last): (f64, f64)| (sum / count as f64 - last).abs() < 1e-3 * range)
     };
-    Summaries::new().is_name(name)
-        || rows().len() >= 10 && (is_sum_over(1) || is_sum_over(arms - 1))
+    is_summary_name(name) || rows().len() >= 10 && (is_sum_over(1) || is_sum_over(arms - 1))
 }

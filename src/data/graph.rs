@@ -33,7 +33,7 @@ pub struct GraphData {
 pub fn read_graph(nodes: impl AsRef<Path>, edges: impl AsRef<Path>) -> Result<GraphData> {
     let (mut numbers, mut names, mut values, mut lines) = (HashMap::new(), vec![], vec![], vec![]);
     let mut table = Table::open(&nodes, &["node", "value"])?.allowing_summaries();
-    let mut summaries = Summaries::new();
+    let mut summaries = Summaries::default();
     let (node, value) = (table.column("node")?, table.column("value")?);
     while let Some(row) = table.next_row()? {
         let name = row.text(node);

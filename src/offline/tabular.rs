@@ -60,12 +60,20 @@ impl TabularEvaluation {
     /// Fails unless that sum is within 0.01 of 1, or is within 0.05 and the digits given explain the
     /// gap, as with six times 0.17.
     pub fn new(target: &[impl AsRef<[f64]>]) -> Result<Self> {
+        Self::named(target, |x| format!("target[{x}]"))
+    }
+
+    /// [`new`](Self::new), with the `name` that an error gives each context's probabilities.
+    pub(crate) fn named(
+        target: &[impl AsRef<[f64]>],
+        name: impl Fn(usize) -> String,
+    ) -> Result<Self> {
         let contexts = check::count("the number of contexts", target.len(), 1..=usize::MAX)?;
         let arms = check::arms(target[0].as_ref().len())?;
         check::table("the model", contexts, arms * (size_of::<Cell>() / size_of::<f64>()))?;
         let mut cells = Vec::with_capacity(contexts * arms);
         for (x, shares) in target.iter().map(AsRef::as_ref).enumerate() {
-            let name = format!("target[{x}]");
+            let name = name(x);
             check::length(&name, shares.len(), arms)?;
             check::all_within(&name, shares, 0.0..=1.0)?;
             let sum = Self::checked_sum(&name, shares)?;
@@ -76,7 +84,7 @@ impl TabularEvaluation {
     }
 
     /// The sum of one context's probabilities, if it is 1 but for their rounding.
-    pub(crate) fn checked_sum(name: &str, shares: &[f64]) -> Result<f64> {
+    fn checked_sum(name: &str, shares: &[f64]) -> Result<f64> {
         let sum: f64 = shares.iter().sum();
         let is_multiple =
             |share: f64, unit: f64| (share / unit - (share / unit).round()).abs() < 1e-6;

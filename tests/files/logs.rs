@@ -106,6 +106,10 @@ fn what_would_change_a_log_in_silence_is_named() {
             r#"row 3: column "action" is "NA", expected a name"#,
         ),
         (
+            "action,reward\nhat,1\ncap,1\nhat.,0\n".into(),
+            r#"row 4: column "action" is "hat.", expected one spelling"#,
+        ),
+        (
             "action,reward\nsku-1,1\nSKU-1,0\n".into(),
             r#"row 3: column "action" is "SKU-1", expected one"#,
         ),

@@ -1,7 +1,7 @@
 //! One column of a labelled file: numbers or categories.
 
 use crate::Result;
-use crate::data::{Table, TableRow, is_missing, quoted};
+use crate::data::{Table, TableRow, is_missing, plain_spelling, quoted};
 use std::collections::HashMap;
 
 /// More categories than this in a feature are taken for identifiers or free text.
@@ -157,8 +157,7 @@ impl Column {
         }
         let mut spellings = HashMap::new();
         self.vocabulary.iter().find_map(|cell| {
-            let (other, line) =
-                spellings.insert(cell.0.trim_end_matches('.').to_lowercase(), cell)?;
+            let (other, line) = spellings.insert(plain_spelling(&cell.0), cell)?;
             Some((cell, format!("one spelling, as row {line} has {}", quoted(other))))
         })
     }

@@ -1,5 +1,6 @@
-use crate::Result;
 use crate::data::{Table, TableRow};
+use crate::{Result, check};
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 const PROBABILITY: &str = "probability";
@@ -40,33 +41,34 @@ impl LogColumns {
         self
     }
 
-    /// Opens a log and finds its columns, the context's only if `with_context`.
-    pub(super) fn open(&self, path: &Path, with_context: bool) -> Result<(Table, Positions)> {
+    /// Opens a log and finds its columns, for a context that has one of these `widths`.
+    pub(super) fn open(
+        &self,
+        path: &Path,
+        widths: RangeInclusive<usize>,
+    ) -> Result<(Table, Positions)> {
         let table = Table::open(path, &[&self.action, &self.reward])?;
         let probability = match self.probability.as_str() {
             "" => None,
             PROBABILITY if !table.columns().any(|(_, name)| may_be_probability(name)) => None,
             name => Some(table.column(name)?),
         };
-        let mut context = Vec::new();
-        if with_context && self.context.is_empty() {
-            let is_context = |name: &str| {
-                name.to_lowercase()
-                    .strip_prefix("context")
-                    .is_some_and(|n| n.parse::<usize>().is_ok())
-            };
-            let count = table.columns().filter(|(_, name)| is_context(name)).count();
-            context = (0..count).map(|i| table.column(&context_name(i))).collect::<Result<_>>()?;
-        } else if with_context {
-            context = self.context.iter().map(|name| table.column(name)).collect::<Result<_>>()?;
+        let context = if *widths.end() > 0 { self.find_context(&table)? } else { Vec::new() };
+        check::count("the number of context columns", context.len(), widths)
+            .map_err(|error| table.error(error))?;
+        let (action, reward) = (table.column(&self.action)?, table.column(&self.reward)?);
+        Ok((table, Positions { action, reward, probability, context }))
+    }
+
+    fn find_context(&self, table: &Table) -> Result<Vec<usize>> {
+        if !self.context.is_empty() {
+            return self.context.iter().map(|name| table.column(name)).collect();
         }
-        let positions = Positions {
-            action: table.column(&self.action)?,
-            reward: table.column(&self.reward)?,
-            probability,
-            context,
+        let is_context = |name: &str| {
+            name.to_lowercase().strip_prefix("context").is_some_and(|n| n.parse::<usize>().is_ok())
         };
-        Ok((table, positions))
+        let count = table.columns().filter(|(_, name)| is_context(name)).count();
+        (0..count).map(|i| table.column(&context_name(i))).collect()
     }
 }
 

@@ -64,6 +64,7 @@ impl<'a> Key<'a> {
         };
         match name.parse().ok().or_else(with_mark) {
             Some(number) if number < SMALL => Self::Small(number as usize),
+            // A large number that is already in its plain spelling needs no copy.
             Some(_) if name.starts_with(|c| c > '0') && !name.contains(['.', ',']) => {
                 Self::Text(name.into())
             }

@@ -1,5 +1,5 @@
 use super::labels::Labels;
-use crate::data::{Summaries, Table, TableRow, is_missing, quoted};
+use crate::data::{Table, TableRow, is_missing, is_summary_name, plain_spelling, quoted};
 use crate::{Error, Result, check};
 use std::collections::{BTreeMap, HashMap};
 
@@ -14,7 +14,8 @@ pub(super) struct Numbering {
 }
 
 impl Numbering {
-    pub fn of(names: Vec<String>) -> Result<Self> {
+    pub fn of(names: impl IntoIterator<Item: Into<String>>) -> Result<Self> {
+        let names: Vec<String> = names.into_iter().map(Into::into).collect();
         check::count("the number of names", names.len(), 1..=crate::MAX_ARMS)?;
         let mut labels = Labels::default();
         match names.iter().find(|name| !labels.insert(name.trim())) {
@@ -23,21 +24,16 @@ impl Numbering {
         }
     }
 
-    /// The number of a cell. At the first one that is a name, the whole file is read from `reopen` for
+    /// The number of a cell. At the first one that is a name, the whole file is read again for
     /// the others, so that a name's number does not depend on the order of the rows.
     #[inline]
-    pub fn number(
-        &mut self,
-        row: TableRow,
-        column: usize,
-        reopen: impl FnOnce() -> Option<Table>,
-    ) -> Result<usize> {
+    pub fn number(&mut self, row: TableRow, column: usize) -> Result<usize> {
         if self.names.is_empty() {
             if let Ok(number) = row.index(column) {
                 self.has_numbers = true;
                 return Ok(number);
             }
-            let table = reopen().filter(|_| !self.has_numbers);
+            let table = row.reopen_table().filter(|_| !self.has_numbers);
             let names = table.map_or(Ok(None), |table| sorted_names(table, column))?;
             let expected =
                 "a list of the names (see `LogReader::with_actions`), or a whole number from 0";
@@ -62,7 +58,7 @@ fn sorted_names(mut table: Table, column: usize) -> Result<Option<Vec<String>>> 
         if name.is_empty() || is_missing(name) {
             return Err(row.invalid(column, "a name, not a missing value"));
         }
-        if let Some(other) = spellings.insert(name.to_lowercase(), quoted(name)) {
+        if let Some(other) = spellings.insert(plain_spelling(name), quoted(name)) {
             return Err(
                 row.invalid(column, format_args!("one spelling, as an earlier row has {other}"))
             );
@@ -73,9 +69,7 @@ fn sorted_names(mut table: Table, column: usize) -> Result<Option<Vec<String>>> 
     if 2 * numbers >= seen.len() {
         return Ok(None);
     }
-    let summaries = Summaries::new();
-    if let Some((name, (line, _))) = seen.iter().find(|(name, at)| !at.1 && summaries.is_name(name))
-    {
+    if let Some((name, (line, _))) = seen.iter().find(|(name, at)| !at.1 && is_summary_name(name)) {
         return Err(table
             .error_at(*line, format_args!("{} looks like a total, not an action", quoted(name))));
     }

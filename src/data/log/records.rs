@@ -1,11 +1,11 @@
 use super::columns::{LogColumns, Positions, context_name, number_or_truth};
 use super::numbering::Numbering;
-use crate::data::{Table, TableRow};
+use crate::data::Table;
 use crate::files::Staged;
 use crate::offline::Record;
 use crate::{Result, check};
 use std::fmt::{self, Debug};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 /// A context that a log file can hold: `()` in no columns, a `usize` in one, or a `Vec<f64>`.
 pub trait LogContext: Default + Clone + sealed::Cells {}
@@ -15,22 +15,18 @@ impl LogContext for usize {}
 impl LogContext for Vec<f64> {}
 
 mod sealed {
-    use super::{Numbering, Origin, Result, TableRow, number_or_truth};
+    use crate::Result;
     use std::ops::RangeInclusive;
-
-    /// The context's cells in one row.
-    #[expect(missing_debug_implementations)]
-    pub struct ContextCells<'a> {
-        pub(super) row: TableRow<'a>,
-        pub(super) columns: &'a [usize],
-        pub(super) numbering: &'a mut Numbering,
-        pub(super) origin: &'a Origin,
-    }
 
     pub trait Cells {
         const WIDTH: RangeInclusive<usize>;
         fn numbers(&self) -> impl ExactSizeIterator<Item = f64>;
-        fn read(&mut self, source: ContextCells) -> Result<()>;
+        /// Takes a row's context, from whichever reading of its cells suits this type.
+        fn read(
+            &mut self,
+            category: impl FnOnce() -> Result<usize>,
+            numbers: impl Iterator<Item = Result<f64>>,
+        ) -> Result<()>;
     }
 
     impl Cells for () {
@@ -41,7 +37,11 @@ mod sealed {
         }
 
         #[inline]
-        fn read(&mut self, _: ContextCells) -> Result<()> {
+        fn read(
+            &mut self,
+            _: impl FnOnce() -> Result<usize>,
+            _: impl Iterator<Item = Result<f64>>,
+        ) -> Result<()> {
             Ok(())
         }
     }
@@ -56,9 +56,10 @@ mod sealed {
         #[inline]
         fn read(
             &mut self,
-            ContextCells { row, columns, numbering, origin }: ContextCells,
+            category: impl FnOnce() -> Result<usize>,
+            _: impl Iterator<Item = Result<f64>>,
         ) -> Result<()> {
-            numbering.number(row, columns[0], || origin.reopen()).map(|index| *self = index)
+            category().map(|category| *self = category)
         }
     }
 
@@ -70,27 +71,14 @@ mod sealed {
         }
 
         #[inline]
-        fn read(&mut self, ContextCells { row, columns, .. }: ContextCells) -> Result<()> {
+        fn read(
+            &mut self,
+            _: impl FnOnce() -> Result<usize>,
+            mut numbers: impl Iterator<Item = Result<f64>>,
+        ) -> Result<()> {
             self.clear();
-            columns
-                .iter()
-                .try_for_each(|&column| number_or_truth(row, column).map(|value| self.push(value)))
+            numbers.try_for_each(|number| number.map(|number| self.push(number)))
         }
-    }
-}
-
-/// Where a log came from.
-struct Origin {
-    path: PathBuf,
-    columns: LogColumns,
-}
-
-impl Origin {
-    /// The log from its start again, which a pipe cannot give.
-    #[cold]
-    fn reopen(&self) -> Option<Table> {
-        let opened = self.path.is_file().then(|| self.columns.open(&self.path, false))?;
-        opened.ok().map(|(table, _)| table)
     }
 }
 
@@ -105,7 +93,6 @@ impl Origin {
 /// Two logs number their names alike only if they have the same ones. To be sure that they do, give
 /// both one list through [`with_actions`](Self::with_actions).
 pub struct LogReader<C = ()> {
-    origin: Origin,
     table: Table,
     positions: Positions,
     actions: Numbering,
@@ -116,24 +103,21 @@ pub struct LogReader<C = ()> {
 impl<C: LogContext> LogReader<C> {
     /// Opens a log and finds its columns.
     pub fn open(path: impl AsRef<Path>, columns: &LogColumns) -> Result<Self> {
-        let (table, positions) = columns.open(path.as_ref(), *C::WIDTH.end() > 0)?;
-        check::count("the number of context columns", positions.context.len(), C::WIDTH)
-            .map_err(|error| table.error(error))?;
-        let origin = Origin { path: path.as_ref().to_owned(), columns: columns.clone() };
+        let (table, positions) = columns.open(path.as_ref(), C::WIDTH)?;
         let (actions, contexts, record) = Default::default();
-        Ok(Self { origin, table, positions, actions, contexts, record })
+        Ok(Self { table, positions, actions, contexts, record })
     }
 
     /// Numbers the actions by their place in this list, and makes any other an error. The names may be
     /// numbers themselves, such as the ids of products. Fails if one is listed twice.
     pub fn with_actions(mut self, names: impl IntoIterator<Item: Into<String>>) -> Result<Self> {
-        self.actions = Numbering::of(names.into_iter().map(Into::into).collect())?;
+        self.actions = Numbering::of(names)?;
         Ok(self)
     }
 
     /// As [`with_actions`](Self::with_actions), for a `usize` context.
     pub fn with_contexts(mut self, names: impl IntoIterator<Item: Into<String>>) -> Result<Self> {
-        self.contexts = Numbering::of(names.into_iter().map(Into::into).collect())?;
+        self.contexts = Numbering::of(names)?;
         Ok(self)
     }
 
@@ -161,10 +145,10 @@ impl<C: LogContext> LogReader<C> {
     #[inline]
     pub fn next_record(&mut self) -> Result<Option<&Record<C>>> {
         let Some(row) = self.table.next_row()? else { return Ok(None) };
-        let (origin, columns) = (&self.origin, &self.positions.context);
-        let numbering = &mut self.contexts;
-        self.record.context.read(sealed::ContextCells { row, columns, numbering, origin })?;
-        self.record.action = self.actions.number(row, self.positions.action, || origin.reopen())?;
+        let columns = &self.positions.context;
+        let numbers = columns.iter().map(|&column| number_or_truth(row, column));
+        self.record.context.read(|| self.contexts.number(row, columns[0]), numbers)?;
+        self.record.action = self.actions.number(row, self.positions.action)?;
         self.record.feedback = self.positions.reward(row)?;
         self.record.probability = self.positions.probability(row)?;
         Ok(Some(&self.record))

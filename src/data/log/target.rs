@@ -21,7 +21,8 @@ impl TargetTable {
     /// Reads the names in the column `action`, and the columns of probabilities with this `prefix`,
     /// each of which must sum to 1 [but for rounding](TabularEvaluation::new).
     pub fn read(path: impl AsRef<Path>, action: &str, prefix: &str) -> Result<Self> {
-        // A probability is often the sum or the mean of the others, and a total shows in their sum.
+        // One probability may well be the sum or the mean of the others. A row of totals is still caught,
+        // since the columns then sum to 2.
         let mut table = Table::open(path, &[action])?.allowing_summaries();
         let action = table.column(action)?;
         let (columns, contexts) = probability_columns(&table, prefix)?;
@@ -37,12 +38,7 @@ impl TargetTable {
                 shares.push(row.number_that(column, is_share, "a probability in [0, 1]")?);
             }
         }
-        let mut named = columns.iter().zip(&target);
-        let empty = named
-            .try_for_each(|((_, name), shares)| {
-                TabularEvaluation::checked_sum(name, shares).map(drop)
-            })
-            .and_then(|()| TabularEvaluation::new(&target));
+        let empty = TabularEvaluation::named(&target, |context| columns[context].1.clone());
         Ok(Self { actions, contexts, empty: empty.map_err(|error| table.error(error))? })
     }
 
@@ -58,12 +54,9 @@ impl TargetTable {
     /// If the policy has contexts, the log has one context column. An action or a context that the
     /// policy does not list is an error with its row.
     pub fn evaluate(&self, log: impl AsRef<Path>, columns: &LogColumns) -> Result<Evaluation> {
-        let (mut table, at) = columns.open(log.as_ref(), self.contexts.is_some())?;
+        let width = usize::from(self.contexts.is_some());
+        let (mut table, at) = columns.open(log.as_ref(), width..=width)?;
         table.column(&columns.probability)?;
-        if self.contexts.is_some() {
-            check::count("the number of context columns", at.context.len(), 1..=1)
-                .map_err(|error| table.error(error))?;
-        }
         let mut evaluation = self.empty.clone();
         while let Some(row) = table.next_row()? {
             let context = self.contexts.as_ref().map_or(Ok(0), |contexts| {

@@ -24,8 +24,8 @@ impl Dialect {
     }
 }
 
-/// Whether a cell runs from the end of one row to the start of another. Its first and last lines
-/// then hold the record's other columns over again, with numbers where the record has them.
+/// Whether two stray quotation marks have made several rows into this cell. Its first line then holds
+/// the end of one row and its last line the start of another, with numbers where the record has them.
 pub fn holds_rows(record: &StringRecord, column: usize, separator: char) -> bool {
     let Some((first, rest)) = record[column].split_once('\n') else { return false };
     let last = rest.rsplit('\n').next().unwrap_or(rest);

@@ -9,6 +9,7 @@ const SEPARATORS: [u8; 3] = *b"\t;,";
 /// The most records looked at, which leaves room for a long preamble.
 const RECORDS_SEARCHED: usize = 100;
 
+#[derive(Clone)]
 pub struct Header {
     pub dialect: Dialect,
     /// `None` if the file has no header row, and the names are made up.
@@ -48,7 +49,7 @@ impl Header {
                 Reverse(row.names.len()),
             )
         })?;
-        // Spaces split titles and names too, so they separate only where several names need it.
+        // Titles and names may hold spaces, so a space is the separator only if no other finds the columns.
         let spaced = (required.len() > 1 && found(&best) < required.len())
             .then(|| Self::candidates(head, b' ').into_iter().find(|r| found(r) == required.len()));
         Some(spaced.flatten().unwrap_or(best))

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 /// turns each run of spaces and tabs into one space, or into none at the start of a line.
 pub struct Lines<R> {
     source: R,
-    separator: u8,
+    squeezes: bool,
     previous: u8,
     /// How often the end of the source has been met: first for the last `\n`, then for good.
     ends: u8,
@@ -14,11 +14,7 @@ pub struct Lines<R> {
 
 impl<R> Lines<R> {
     pub fn new(source: R, separator: u8) -> Self {
-        Self { source, separator, previous: b'\n', ends: 0 }
-    }
-
-    pub fn separator(&self) -> u8 {
-        self.separator
+        Self { source, squeezes: separator == b' ', previous: b'\n', ends: 0 }
     }
 
     /// Whether more has been asked for after the last `\n`.
@@ -29,7 +25,7 @@ impl<R> Lines<R> {
 
 impl<R: Read> Read for Lines<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let squeezes = self.separator == b' ';
+        let squeezes = self.squeezes;
         while self.ends == 0 {
             let read = self.source.read(buffer)?;
             if read == 0 {

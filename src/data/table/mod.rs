@@ -9,7 +9,7 @@ mod row;
 mod summary;
 
 pub(crate) use row::TableRow;
-pub(crate) use summary::Summaries;
+pub(crate) use summary::{Summaries, is_summary_name};
 
 use crate::{Error, Result};
 use csv::{Reader, StringRecord};
@@ -43,8 +43,7 @@ type FileLines = Lines<Chain<Cursor<Vec<u8>>, BufReader<File>>>;
 pub(crate) struct Table {
     path: PathBuf,
     reader: Reader<FileLines>,
-    /// The column names, trimmed, up to the last that is not empty.
-    names: Vec<String>,
+    header: Header,
     /// `None` if the file has no header.
     header_line: Option<u64>,
     /// The last byte of the header in lower case, by which most rows are quickly told from it.
@@ -69,7 +68,13 @@ impl Table {
     /// Opens a file whose header is the row that has the `required` names, in any letter case. If
     /// none is required, the header is the widest row of words above the numbers.
     pub fn open(path: impl AsRef<Path>, required: &[&str]) -> Result<Self> {
-        Self::open_with(path.as_ref(), required, |head| Header::find(head, required))
+        let table = Self::open_with(path.as_ref(), |head| Header::find(head, required))?;
+        required.iter().try_for_each(|name| table.column(name).map(drop))?;
+        if required.is_empty() && !(table.header.is_words && table.header.names.len() > 1) {
+            let problem = "expected a header row that names two or more columns in words";
+            return Err(table.header_error(problem));
+        }
+        Ok(table)
     }
 
     /// Opens a list of pairs, such as edges, which need not have a header with the first two
@@ -77,7 +82,7 @@ impl Table {
     /// are `known`.
     pub fn open_pairs(path: &Path, names: &[&str], known: impl Fn(&str) -> bool) -> Result<Self> {
         let required = &names[..2];
-        Self::open_with(path, required, |head| match Header::find(head, required) {
+        Self::open_with(path, |head| match Header::find(head, required) {
             Some(header) if header.found(required) < 2 => {
                 Header::of_pairs(head, names, known).or(Some(header))
             }
@@ -85,11 +90,7 @@ impl Table {
         })
     }
 
-    fn open_with(
-        path: &Path,
-        required: &[&str],
-        find_header: impl FnOnce(&str) -> Option<Header>,
-    ) -> Result<Self> {
+    fn open_with(path: &Path, find_header: impl FnOnce(&str) -> Option<Header>) -> Result<Self> {
         let (head, rest) = read_head(path).map_err(|cause| Error::io(path, cause))?;
         let text = String::from_utf8_lossy(&head);
         let header =
@@ -98,7 +99,7 @@ impl Table {
             path: path.to_owned(),
             mark: DecimalMark::of(&text, header.dialect),
             reader: header.dialect.reader(Cursor::new(head).chain(rest)),
-            names: header.names,
+            header,
             header_line: None,
             header_end: None,
             record: StringRecord::new(),
@@ -107,20 +108,14 @@ impl Table {
             rows: 0,
             may_be_empty: false,
             is_kept: false,
-            summaries: Some(Summaries::new()),
+            summaries: Some(Summaries::default()),
             gaps: None,
         };
-        if let Some(above) = header.records_above {
+        if let Some(above) = table.header.records_above {
             for _ in 0..=above {
                 table.read_record()?;
             }
             (table.header_line, table.header_end) = (Some(table.line), table.last_byte());
-        }
-        required.iter().try_for_each(|name| table.column(name).map(drop))?;
-        if required.is_empty() && !(header.is_words && table.names.len() > 1) {
-            return Err(
-                table.header_error("expected a header row that names two or more columns in words")
-            );
         }
         Ok(table)
     }
@@ -150,7 +145,12 @@ impl Table {
     }
 
     fn all_columns(&self) -> impl Iterator<Item = (usize, &str)> {
-        self.names.iter().map(String::as_str).enumerate().filter(|(_, name)| !name.is_empty())
+        self.header
+            .names
+            .iter()
+            .map(String::as_str)
+            .enumerate()
+            .filter(|(_, name)| !name.is_empty())
     }
 
     /// The position of a column that must be there.
@@ -191,8 +191,8 @@ impl Table {
         mem::swap(&mut self.record, &mut self.previous.0);
         self.previous.1 = self.line;
         while self.read_record()? {
-            // This quick test passes no empty row, comment or header, and most other rows.
-            let is_plain = self.record.len() == self.names.len()
+            // Most rows of data pass this quick test, and no empty row, comment or header does.
+            let is_plain = self.record.len() == self.header.names.len()
                 && matches!(self.record.as_slice().as_bytes(), [b'$'..=b'~', ..])
                 && self.last_byte() != self.header_end;
             if is_plain || self.is_data()? {
@@ -208,7 +208,8 @@ impl Table {
 
     /// Whether the record is a row of data. It may have empty cells beyond the last column.
     fn is_data(&mut self) -> Result<bool> {
-        let (cells, columns) = (self.record.len(), self.names.len());
+        let Header { names, dialect, .. } = &self.header;
+        let (cells, columns) = (self.record.len(), names.len());
         let is_empty_from = |first| self.record.iter().skip(first).all(|c| c.trim().is_empty());
         if is_empty_from(0) {
             // An empty line makes no record, so this is `""`, which data frames write for no value.
@@ -217,13 +218,13 @@ impl Table {
         }
         let fits = cells >= columns && is_empty_from(columns);
         let is_remark = header::is_remark(&self.record[0]);
-        let is_spaced = self.reader.get_ref().separator() == b' ';
+        let is_spaced = dialect.separator == b' ';
         // Files that were joined keep the byte-order mark of each.
         let is_name = |(cell, name): (&str, &String)| {
             cell.trim_matches(['\u{feff}', '"', ' ']).eq_ignore_ascii_case(name)
         };
         let is_header =
-            fits && self.header_line.is_some() && self.record.iter().zip(&self.names).all(is_name);
+            fits && self.header_line.is_some() && self.record.iter().zip(names).all(is_name);
         if is_header || is_remark && (!fits || is_empty_from(1) || is_spaced) {
             // The line is accounted for, and so is not taken for a missing value.
             self.previous.1 += u64::from(columns == 1);
@@ -240,13 +241,13 @@ impl Table {
         let noun = if cells == 1 { "cell" } else { "cells" };
         Err(TableRow(self).error(match self.header_line {
             Some(line) => format!("{cells} {noun}, but the header in row {line} names {columns}"),
-            None => format!("{cells} {noun}, expected {columns}: {}", self.names.join(", ")),
+            None => format!("{cells} {noun}, expected {columns}: {}", names.join(", ")),
         }))
     }
 
     /// Notes what can be judged only at the end of the file.
     fn watch(&mut self) {
-        if self.names.len() == 1 && self.line > self.previous.1 + 1 {
+        if self.header.names.len() == 1 && self.line > self.previous.1 + 1 {
             self.gaps.get_or_insert((self.previous.1 + 1, 0)).1 += 1;
         }
         if let Some(mut summaries) = self.summaries.take() {
@@ -262,7 +263,7 @@ impl Table {
         (self.record, self.line) = (self.previous.0.clone(), self.previous.1);
         // An empty line above every value is double spacing.
         if let Some((line, _)) = self.gaps.filter(|&(_, gaps)| gaps < self.rows) {
-            let name = quoted(&self.names[0]);
+            let name = quoted(&self.header.names[0]);
             return Err(
                 self.error_at(line, format_args!("column {name} is empty, expected a value"))
             );
@@ -320,7 +321,7 @@ impl Table {
         if self.reader.get_ref().is_used_up() {
             return Err(self.error_at(self.line + 1, "a quotation mark is never closed"));
         }
-        let separator = self.reader.get_ref().separator().into();
+        let separator = self.header.dialect.separator.into();
         if (0..self.record.len()).any(|column| holds_rows(&self.record, column, separator)) {
             let problem = "a quotation mark joins this row to those below it; remove the mark, or \
                 write it twice inside a quoted cell";
@@ -354,4 +355,9 @@ pub(crate) fn is_missing(cell: &str) -> bool {
     ["na", "nan", "null"].contains(&&*letters)
         || cell == "?"
         || cell.starts_with('#') && cell.ends_with(['!', '?'])
+}
+
+/// What the spellings of one word have in common, if they differ only in case or a final full stop.
+pub(crate) fn plain_spelling(word: &str) -> String {
+    word.trim_end_matches('.').to_lowercase()
 }

@@ -66,6 +66,13 @@ impl<'a> TableRow<'a> {
         self.0.mark.parse(self.text(column)).map_err(|expected| self.invalid(column, expected))
     }
 
+    /// The row's table from its start again, under the same header. A pipe cannot give that.
+    #[cold]
+    pub fn reopen_table(self) -> Option<Table> {
+        let Table { path, header, .. } = self.0;
+        path.is_file().then(|| Table::open_with(path, |_| Some(header.clone())).ok())?
+    }
+
     /// The line of the file, from 1.
     pub fn line(self) -> u64 {
         self.0.line
@@ -80,7 +87,7 @@ impl<'a> TableRow<'a> {
     /// An error that reads "file, row 3: column "mean" is "x", expected `expected`".
     #[cold]
     pub fn invalid(self, column: usize, expected: impl Display) -> Error {
-        let (name, text) = (quoted(&self.0.names[column]), self.text(column));
+        let (name, text) = (quoted(&self.0.header.names[column]), self.text(column));
         let value = if text.is_empty() { "empty".into() } else { quoted(text) };
         self.error(format_args!("column {name} is {value}, expected {expected}"))
     }

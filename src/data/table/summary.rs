@@ -5,6 +5,7 @@
 
 use super::{TableRow, quoted};
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 /// The words of which the usual names of summaries are made. Arithmetic finds those with other names.
 const WORDS: &str = "total totals subtotal subtotals sum overall all average avg mean median stdev \
@@ -23,7 +24,6 @@ const NAMES_COUNTED: usize = 1000;
 /// What the rows add up to, and those of them that might be summaries.
 #[derive(Default)]
 pub struct Summaries {
-    words: Vec<&'static str>,
     rows: usize,
     tallies: Vec<ColumnTotals>,
     name_counts: HashMap<String, usize>,
@@ -53,28 +53,8 @@ struct Suspect {
 }
 
 impl Summaries {
-    pub fn new() -> Self {
-        Self { words: WORDS.split(' ').collect(), ..Self::default() }
-    }
-
-    /// Whether this text has a word of a summary.
-    fn has_word(&self, text: &str) -> bool {
-        words(text).any(|word| self.is_word(word))
-    }
-
-    /// Whether this text has such words alone, as `Grand Total:` and `Total (9 arms)` have.
-    pub fn is_name(&self, text: &str) -> bool {
-        self.has_word(text)
-            && words(text)
-                .all(|word| self.is_word(word) || QUALIFIERS.contains(&&*word.to_lowercase()))
-    }
-
-    fn is_word(&self, word: &str) -> bool {
-        self.words.iter().any(|known| known.eq_ignore_ascii_case(word))
-    }
-
     pub fn add(&mut self, row: TableRow) {
-        let width = row.0.names.len();
+        let width = row.0.header.names.len();
         self.rows += 1;
         self.tallies.resize(width, ColumnTotals::default());
         let numbers = &mut self.latest.numbers;
@@ -93,7 +73,7 @@ impl Summaries {
         // The name is in the first run of cells that are not numbers. Later ones hold remarks.
         let is_number = |&column: &usize| self.latest.numbers[column].is_some();
         let texts = (0..width).skip_while(is_number).take_while(|column| !is_number(column));
-        let column = (texts.clone().find(|&column| self.has_word(row.text(column))))
+        let column = (texts.clone().find(|&column| has_summary_word(row.text(column))))
             .or_else(|| texts.min_by_key(|&column| row.text(column).is_empty()));
         let name = column.map_or("", |column| row.text(column));
         name.clone_into(&mut self.latest.name);
@@ -103,8 +83,8 @@ impl Summaries {
         let mut is_suspect = self.latest.is_first;
         if let Some(count) = self.name_counts.get_mut(name) {
             *count += 1;
-        } else if self.is_name(name) || self.name_counts.len() < NAMES_COUNTED {
-            is_suspect |= self.is_name(name);
+        } else if is_summary_name(name) || self.name_counts.len() < NAMES_COUNTED {
+            is_suspect |= is_summary_name(name);
             self.name_counts.insert(name.into(), 1);
         }
         if is_suspect {
@@ -147,11 +127,11 @@ impl Summaries {
         // Elsewhere, or behind the row's numbers, a word such as `average` is likelier to be a grade.
         let is_in_place = (row.is_first || row.line == self.latest.line)
             && row.numbers[..row.column].iter().flatten().count() < 2;
-        if self.is_name(name) && (is_total || is_in_place) {
+        if is_summary_name(name) && (is_total || is_in_place) {
             return 0.0;
         }
         let is_word_among_codes = !is_code(name) && tally.codes == others;
-        (if self.has_word(name) { 0.01 } else { 1.0 })
+        (if has_summary_word(name) { 0.01 } else { 1.0 })
             * if is_word_among_codes { 0.08 } else { 1.0 }
     }
 
@@ -170,17 +150,34 @@ impl Summaries {
                 of_sums *= (error / x.abs() / others.min(10.0)).min(1.0);
                 majority += 1;
             } else if (x - sum / others).abs() <= unit {
-                // Means do not multiply, since a row that is typical in one column is in others.
+                // These chances are not independent: a row that is average in one column often is in all.
                 of_means = of_means.min(unit / x.abs().min(high - low));
                 majority += 1;
             } else {
                 majority -= 1;
             }
         }
-        // Three rows in even steps are always a sum, however many digits they have.
+        // Of three arms such as 0.125, 0.25 and 0.375, the last is the sum and the middle one the mean,
+        // so with three rows the numbers alone never decide.
         let least = if self.rows == 3 { 0.01 } else { 0.0 };
         if majority >= 0 { of_means.min(of_sums).max(least) } else { 1.0 }
     }
+}
+
+/// Whether this text is made of the words of summaries, as `Grand Total:` and `Total (9 arms)` are.
+pub(crate) fn is_summary_name(text: &str) -> bool {
+    has_summary_word(text)
+        && words(text)
+            .all(|word| is_summary_word(word) || QUALIFIERS.contains(&&*word.to_lowercase()))
+}
+
+fn has_summary_word(text: &str) -> bool {
+    words(text).any(is_summary_word)
+}
+
+fn is_summary_word(word: &str) -> bool {
+    static KNOWN: LazyLock<Vec<&str>> = LazyLock::new(|| WORDS.split(' ').collect());
+    KNOWN.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
 /// The words before any bracket.
