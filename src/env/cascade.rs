@@ -77,11 +77,11 @@ impl Environment for Cascade {
     #[inline]
     fn play(&mut self, list: &Vec<usize>, rng: &mut dyn Rng) -> Result<Outcome<Option<usize>>> {
         let regret = (self.best_value - self.value(list)?).max(0.0);
-        // One draw decides the slot: it is the first that the user is unlikely enough to pass.
-        let (patience, mut passed) = (rng.random::<f64>(), 1.0);
+        // One draw decides the click, which is at the first slot where the chance of none so far falls to it.
+        let (draw, mut passed) = (rng.random::<f64>(), 1.0);
         let click = list.iter().position(|&item| {
             passed *= 1.0 - self.means[item];
-            passed <= patience
+            passed <= draw
         });
         let reward = click.map_or(0.0, |slot| self.rewards.as_slice()[slot]);
         Ok(Outcome { feedback: click, reward, regret })

@@ -244,7 +244,8 @@ impl Evaluation {
             let (name, rows) = ("the number of rows with a prediction", self.doubly_robust.weight);
             return Err(Error::invalid(name, rows, format_args!("all {}", self.rows())));
         }
-        // A model that fits every row so far may miss the next by as much as a constant would.
+        // The error is widened as if the model were a constant, since even one that fits every row so far
+        // may miss the next.
         let textbook = self.doubly_robust.textbook_estimate()?;
         Ok(self.guarded(textbook, textbook.value))
     }
@@ -278,7 +279,7 @@ impl Evaluation {
         let missing = mean_weight.missing(known_limit);
         let shortfall = missing.min(mean_weight.gap) * (textbook.value - baseline).abs();
         let unseen = missing * rewards.farthest_from(textbook.value) + shortfall;
-        // A limit that comes from the mean weight already allows for chance, and a known one does not.
+        // If `missing` was inferred from the mean weight, it includes sampling noise. A known limit does not.
         let noise = if missing == known_limit { se } else { 0.0 };
         Estimate { se: (se + bias / BAR).max(noise + unseen / BAR), ..textbook }
     }

@@ -65,9 +65,7 @@ impl ConfidenceInterval {
         weight_bound = weight_bound.max(seen);
 
         let mut groups: Vec<EqualWeights> = log.groups().collect();
-        let rows = groups
-            .iter()
-            .map(|group| EqualRows { weight: group.weight, ..EqualRows::unpaid(group.rows) });
+        let rows = groups.iter().map(|group| EqualRows::unpaid(group.rows, group.weight));
         if (EmpiricalLikelihood { rows: rows.collect(), weight_bound }).best(0.0) > CONTRADICTION {
             let mean = log.mean_weight().mean;
             if mean < 1.0 {
@@ -105,8 +103,8 @@ struct EqualRows {
 }
 
 impl EqualRows {
-    fn unpaid(count: f64) -> Self {
-        Self { count, weight: 0.0, reward: 0.0 }
+    fn unpaid(count: f64, weight: f64) -> Self {
+        Self { count, weight, reward: 0.0 }
     }
 }
 
@@ -115,10 +113,7 @@ impl EqualRows {
 fn least_favourable(group: &EqualWeights, mean: f64, variance: f64) -> [EqualRows; 2] {
     let reward = if mean > 0.0 { (mean + variance / mean).min(1.0) } else { 1.0 };
     let (weight, paid) = (group.weight, group.rows * (mean / reward).min(1.0));
-    [
-        EqualRows { count: paid, weight, reward },
-        EqualRows { weight, ..EqualRows::unpaid(group.rows - paid) },
-    ]
+    [EqualRows { count: paid, weight, reward }, EqualRows::unpaid(group.rows - paid, weight)]
 }
 
 struct EmpiricalLikelihood {
@@ -132,7 +127,7 @@ impl EmpiricalLikelihood {
     fn lower_end(mut self, threshold: f64) -> f64 {
         self.rows.retain(|row| row.count > 0.0);
         let bounds = [0.0, self.weight_bound].into_iter().filter(|w| w.is_finite()).map(|weight| {
-            let rows = [&self.rows[..], &[EqualRows { weight, ..EqualRows::unpaid(1.0) }]].concat();
+            let rows = [&self.rows[..], &[EqualRows::unpaid(1.0, weight)]].concat();
             Self { rows, ..self }.bound(threshold)
         });
         bounds.fold(1.0, f64::min).max(0.0)

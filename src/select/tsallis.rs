@@ -17,7 +17,7 @@ use rand::{Rng, RngExt};
 const DRIFT: f64 = 1.0 / 64.0;
 const TERMS: usize = 8;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct TsallisWeights {
     /// The least loss when the anchor was fixed. No loss may fall until it is fixed again.
@@ -36,15 +36,7 @@ pub(crate) struct TsallisWeights {
 impl TsallisWeights {
     pub fn new(losses: &[f64], scale: f64) -> Self {
         let running = vec![[0.0; 4]; losses.len().div_ceil(4)];
-        let mut weights = Self {
-            least: 0.0,
-            reach: 0.0,
-            sums: [0.0; TERMS],
-            running,
-            anchored_total: 0.0,
-            drift: 0.0,
-            scale: 0.0,
-        };
+        let mut weights = Self { running, ..Self::default() };
         weights.anchor(losses, least_of(losses), 0.0, scale);
         weights
     }

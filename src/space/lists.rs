@@ -93,8 +93,8 @@ pub(crate) fn check_slots(slots: usize, items: usize) -> Result<usize> {
 /// A list of exactly `len` different items of a catalogue.
 #[inline]
 pub(crate) fn check_list(name: &str, list: &[usize], len: usize, items: usize) -> Result<()> {
-    // A short list is passed without a branch on any item, since they are as good as random.
-    let sound = |place: usize| {
+    // A short list is checked with no branch on its items, which the processor could not predict.
+    let is_new_item = |place: usize| {
         list[..place].iter().fold(list[place] < items, |all, &other| all & (other != list[place]))
     };
     let passed = if items <= 64 {
@@ -102,7 +102,7 @@ pub(crate) fn check_list(name: &str, list: &[usize], len: usize, items: usize) -
             list.iter().fold(0u64, |bits, &item| bits | u64::from(item < items) << (item % 64));
         bits.count_ones() as usize == len
     } else {
-        len <= 12 && (0..list.len().min(len)).fold(true, |all, place| all & sound(place))
+        len <= 12 && (0..list.len().min(len)).fold(true, |all, place| all & is_new_item(place))
     };
     if passed && list.len() == len {
         return Ok(());

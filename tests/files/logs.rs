@@ -82,6 +82,8 @@ fn a_log_may_have_names_truth_values_and_no_probabilities() -> Result<()> {
     let unlisted = problem(open()?.with_actions(["sku-10"])?.read_all());
     assert_eq!(unlisted, r#"row 3: column "Action" is "sku-2", expected one of the names listed"#);
     assert!(open()?.with_actions(["a", "a"]).is_err());
+    let listed = open()?.with_contexts(["web", "app"])?.read_all()?;
+    assert_eq!(listed.iter().map(|record| record.context).collect::<Vec<_>>(), [0, 1, 0, 0]);
     Ok(())
 }
 

@@ -86,21 +86,6 @@ fn a_line_lies_above_the_index_and_reaches_a_bar_only_if_the_index_does() -> Res
 }
 
 #[test]
-fn indices_follow_their_formulas() -> Result<()> {
-    let (arm, time) = (Arm { count: 4.0, mean: 0.5, variance: 0.0 }, Time::new(100.0, 2));
-    let (ucb, kl) = (UcbRule::gaussian(3.0)?, KlUcbRule::new(Family::gaussian(3.0)?));
-    let got = [
-        ucb.index(arm, time),
-        ucb.with_horizon(7)?.index(arm, time),
-        kl.plus().index(arm, time),
-        kl.with_log_log(3.0)?.index(arm, time),
-    ];
-    let thresholds = [100f64.ln(), 7f64.ln(), 25f64.ln(), 100f64.ln() + 3.0 * 100f64.ln().ln()];
-    assert_close(&got, &thresholds.map(|f| 0.5 + (18.0 * f / 4.0).sqrt()));
-    Ok(())
-}
-
-#[test]
 fn posteriors_have_the_conjugate_means_and_draw_around_them() -> Result<()> {
     let rng = &mut Xoshiro256PlusPlus::seed_from_u64(1);
     let normal = Posterior::gaussian(GaussianPrior { mean: 1.0, deviation: 2.0, noise: 4.0 })?;

@@ -8,18 +8,7 @@
 //!    with the highest lines.
 //! 3. Otherwise every index is computed. This *scan* is the plain rule.
 //!
-//! # A round of KL-UCB
-//!
-//! The index `max { q : n kl(m, q) ≤ f }` depends on time only through `f = ln t`, the rule's *level*.
-//! It is concave in `f`, so a tangent lies above it at every level, and stays a valid bound until the
-//! arm is played again. To test whether the index reaches some `q` needs no root, only `n kl(m, q) ≤ f`,
-//! and the same divergence gives the tangent at the height `q`.
-//!
-//! Without a lease, the round first tests the arm that was played last, which has no line, against the
-//! highest line. Failing that, it takes the arm with the highest line and tests its index against the second
-//! highest. If the index is higher, it exceeds every other arm's bound and hence its index, so that
-//! arm is the exact argmax. If not, the new tangent replaces the arm's line, which is now lower, and the
-//! test is repeated on the highest line. An arm that keeps winning is given a lease.
+//! `docs/selectors.md` follows a round of KL-UCB through them.
 
 mod bounds;
 mod groups;
@@ -146,7 +135,8 @@ impl<R: IndexRule, S: Statistics> IndexSelector<R, S> {
         let leased = self.leased(rounds).map(|arm| Choice { arm, ties: 1 });
         let known = leased.or_else(|| self.choice.get(&key).copied());
         known.and_then(|choice| choice.probability(arm)).or_else(|| {
-            let scan = |indices: &mut _| self.scorer().scan(0..arms, rounds, indices);
+            let scan =
+                |indices: &mut _| self.scorer().scan(0..arms, self.scorer().time(rounds), indices);
             self.scan.read(key, scan, |indices| argmax_probability(indices, arm)).ok()?
         })
     }
@@ -158,8 +148,8 @@ impl<R: IndexRule, S: Statistics> IndexSelector<R, S> {
         rounds: u64,
         rng: &mut dyn Rng,
     ) -> Result<usize> {
-        let indices = self.scan.scratch();
-        Scorer(&self.rule, &*self.statistics).scan(allowed.iter().copied(), rounds, indices)?;
+        let (time, indices) = (self.scorer().time(rounds), self.scan.scratch());
+        Scorer(&self.rule, &*self.statistics).scan(allowed.iter().copied(), time, indices)?;
         Ok(allowed[argmax(indices, rng)])
     }
 
@@ -171,21 +161,24 @@ impl<R: IndexRule, S: Statistics> IndexSelector<R, S> {
         rounds: u64,
     ) -> Option<f64> {
         let mut indices = Vec::new();
-        self.scorer().scan(allowed.iter().copied(), rounds, &mut indices).ok()?;
+        self.scorer()
+            .scan(allowed.iter().copied(), self.scorer().time(rounds), &mut indices)
+            .ok()?;
         argmax_probability(&indices, position)
     }
 
     /// The `count` arms of largest index, with the law of [`top_k`]. There must be that many.
     pub fn top(&mut self, count: usize, rounds: u64, rng: &mut dyn Rng) -> Result<Vec<usize>> {
         self.lease.cancel();
-        let level = self.prepare_bounds(self.scorer().time(rounds), COST_OF_A_PLACE * count);
+        let time = self.scorer().time(rounds);
+        let level = self.prepare_bounds(time, COST_OF_A_PLACE * count);
         if let (Some(bounds), Some(level)) = (&mut self.bounds, level) {
             return bounds.top(count, level, bound_of(&self.rule), rng);
         }
         // Bounds that no list reads are not worth their upkeep.
         self.bounds = None;
         let (arms, indices) = (0..self.statistics.arms(), self.scan.scratch());
-        Scorer(&self.rule, &*self.statistics).scan(arms, rounds, indices)?;
+        Scorer(&self.rule, &*self.statistics).scan(arms, time, indices)?;
         Ok(top_k(indices, count, &mut self.top_k, rng))
     }
 
@@ -249,7 +242,7 @@ impl<R: IndexRule, S: Statistics> IndexSelector<R, S> {
     fn scan_all(&mut self, rounds: u64, time: Time, rng: &mut dyn Rng) -> Result<usize> {
         let (scorer, arms) = (Scorer(&self.rule, &*self.statistics), 0..self.statistics.arms());
         let key = (self.statistics.version(), rounds);
-        Ok(argmax(self.scan.search(key, |indices| scorer.scan_at(arms, time, indices))?, rng))
+        Ok(argmax(self.scan.search(key, |indices| scorer.scan(arms, time, indices))?, rng))
     }
 
     fn seek_lease(&mut self, rounds: u64, now: Time, level: Option<f64>) {
@@ -355,14 +348,14 @@ impl<R: IndexRule, S: Statistics> Scorer<'_, R, S> {
         if arm.count > 0.0 { self.0.summary(arm) } else { Arm::default() }
     }
 
-    #[inline(always)]
-    fn scan(&self, arms: impl ArmNumbers, rounds: u64, indices: &mut Vec<f64>) -> Result<()> {
-        self.scan_at(arms, self.time(rounds), indices)
-    }
-
     /// Replaces `indices` by those of `arms`. Fails if one is NaN.
     #[inline(always)]
-    fn scan_at(&self, arms: impl ArmNumbers, time: Time, indices: &mut Vec<f64>) -> Result<()> {
+    fn scan(
+        &self,
+        arms: impl ExactSizeIterator<Item = usize> + Clone,
+        time: Time,
+        indices: &mut Vec<f64>,
+    ) -> Result<()> {
         let mut any_nan = false;
         indices.resize(arms.len(), 0.0);
         for (index, arm) in indices.iter_mut().zip(arms.clone()) {
@@ -375,9 +368,6 @@ impl<R: IndexRule, S: Statistics> Scorer<'_, R, S> {
         Ok(())
     }
 }
-
-trait ArmNumbers: ExactSizeIterator<Item = usize> + Clone {}
-impl<I: ExactSizeIterator<Item = usize> + Clone> ArmNumbers for I {}
 
 #[inline]
 fn bound_of(rule: &impl IndexRule) -> impl Bound {
