@@ -3,7 +3,7 @@ use crate::math::Family;
 use crate::model::{ArmStatistics, KlUcbRule, Time};
 use crate::select::{CandidateTest, Candidates, TopList};
 use crate::space::{PositionRewards, check_slots};
-use crate::{Policy, Result, check};
+use crate::{Description, Origin, Policy, Result, check};
 use rand::{Rng, RngExt};
 
 /// PIE(ℓ), Parsimonious Item Exploration: it shows the best items so far, and tries at most one
@@ -214,6 +214,14 @@ impl Policy for Pie {
             && list[slot + 1..] == leaders[slot..self.slots - 1]
             && self.is_candidate(list[slot], test);
         Some(if explores { 0.5 / count(usize::MAX) as f64 } else { 0.0 })
+    }
+
+    fn describe(&self) -> Description {
+        let is_theory = self.rule != KlUcbRule::new(Family::Bernoulli);
+        let slot = self.slot.map_or("learnt".into(), |slot| slot.to_string());
+        Description::new("PIE", Origin::of(is_theory, self.slot.unwrap_or(0) == 0))
+            .with("slot", slot)
+            .with("f", if is_theory { "ln t + 4 ln ln t" } else { "ln t" })
     }
 }
 

@@ -3,7 +3,7 @@ use crate::math::Family;
 use crate::model::{ArmStatistics, KlUcbRule};
 use crate::select::IndexSelector;
 use crate::space::check_slots;
-use crate::{Policy, Result, check, memory};
+use crate::{Description, Origin, Policy, Result, check, memory};
 use rand::Rng;
 
 /// The Ranked Bandits Algorithm: one KL-UCB learner for each slot, with `f = ln t`.
@@ -99,6 +99,11 @@ impl Policy for Rba {
         self.validate(&(), list, click)?;
         let mut slots = self.learners.iter_mut().zip(clicks::rewards(list, *click));
         slots.try_for_each(|(learner, (item, reward))| learner.record(item, reward))
+    }
+
+    fn describe(&self) -> Description {
+        Description::new("RBA", Origin::Default)
+            .with("learners", "KL-UCB among the items not yet placed")
     }
 }
 

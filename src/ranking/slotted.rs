@@ -3,7 +3,7 @@ use crate::math::Family;
 use crate::model::{ArmStatistics, IndexRule, KlUcbRule, UcbRule};
 use crate::select::IndexSelector;
 use crate::space::check_slots;
-use crate::{Policy, Result, check};
+use crate::{Description, Origin, Policy, Result, check};
 use rand::Rng;
 
 /// Shows the `L` items of largest index, in decreasing order of index.
@@ -140,6 +140,16 @@ impl<R: IndexRule> Policy for Slotted<R> {
             self.selector.observe(item, reward);
         }
         Ok(())
+    }
+
+    fn describe(&self) -> Description {
+        let index = self.selector.rule().describe();
+        // KL-UCB's own paper allows `f = ln t`, but those on ranking do not.
+        let is_default = index == KlUcbRule::new(Family::Bernoulli).describe();
+        let origin = if is_default { Origin::Default } else { index.origin() };
+        let rule = Description::new(format!("slotted {}", index.rule()), origin);
+        let rule = index.settings().fold(rule, |rule, (name, value)| rule.with(name, value));
+        rule.with("order", if self.increasing { "increasing" } else { "decreasing" })
     }
 }
 

@@ -1,9 +1,12 @@
 use crate::mab::IndexPolicy;
 use crate::model::{Arm, IndexRule, Line, Time};
 use crate::select::uniform_index;
-use crate::{Error, MAX_ARMS, Policy, Result, check};
+use crate::{Description, Error, MAX_ARMS, Origin, Policy, Result, check};
 use rand::Rng;
 use std::ops::RangeInclusive;
+
+/// The default `c`.
+const EXPLORATION: f64 = 0.003;
 
 /// BARE, for finding the most influential of `N` nodes of an unknown graph.
 ///
@@ -66,7 +69,7 @@ impl Bare {
     pub fn new(nodes: usize, horizon: u64) -> Result<Self> {
         Ok(Self {
             horizon: check::horizon(horizon)?,
-            exploration: 0.003,
+            exploration: EXPLORATION,
             rounds: 0,
             influenced: vec![0; check::arms(nodes)?],
             second_phase: None,
@@ -174,6 +177,11 @@ impl Policy for Bare {
             return Some(1.0 / self.influenced.len() as f64);
         };
         shortlist.binary_search(node).map_or(Some(0.0), |arm| bandit.probability(&(), &arm))
+    }
+
+    fn describe(&self) -> Description {
+        let origin = Origin::of(self.exploration == 1.0, self.exploration == EXPLORATION);
+        Description::new("BARE", origin).with("c", self.exploration).with("horizon", self.horizon)
     }
 }
 
