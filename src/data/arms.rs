@@ -43,8 +43,8 @@ const TIME_NAMES: &str = "t time timestamp round step second minute hour day dat
 pub fn read_rewards(path: impl AsRef<Path>, left_out: &[&str]) -> Result<RewardTable> {
     let mut table = Table::open(path, left_out)?.kept();
     let skipped = left_out.iter().map(|name| table.column(name)).collect::<Result<Vec<_>>>()?;
-    let columns = table.columns().filter(|(position, _)| !skipped.contains(position));
-    let (arms, names): (Vec<_>, Vec<_>) = columns.map(|(at, name)| (at, name.to_owned())).unzip();
+    let arms: Vec<_> =
+        table.columns().map(|(at, _)| at).filter(|at| !skipped.contains(at)).collect();
     check::arms(arms.len()).map_err(|error| table.error(error))?;
 
     let mut rewards = Vec::new();
@@ -57,7 +57,7 @@ pub fn read_rewards(path: impl AsRef<Path>, left_out: &[&str]) -> Result<RewardT
         }
     }
 
-    for (arm, name) in names.iter().enumerate() {
+    for (arm, name) in arms.iter().map(|&at| table.name(at)).enumerate() {
         let column = rewards.iter().copied().skip(arm).step_by(arms.len());
         // To the right of a column that was left out, the time is unlikely, so more rows must show it.
         let is_early = skipped.is_empty() || skipped.iter().any(|&other| arms[arm] < other);

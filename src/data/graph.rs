@@ -75,7 +75,7 @@ fn read_edges(
     let mut unused: Vec<_> = (table.columns())
         .filter(|(at, _)| weights.is_none() && !ends.contains(at))
         .filter(|(_, name)| !name.eq_ignore_ascii_case("id"))
-        .map(|(at, name)| (at, quoted(name), false))
+        .map(|(at, _)| (at, false))
         .collect();
     let mut listed = Vec::new();
     while let Some(row) = table.next_row()? {
@@ -88,7 +88,7 @@ fn read_edges(
         let weight =
             weights.map(|column| row.number_that(column, is_weight, "a number, at least 0"));
         listed.push(((a.min(b), a.max(b)), weight.transpose()?.unwrap_or(1.0), row.line()));
-        for (column, _, has_number) in &mut unused {
+        for (column, has_number) in &mut unused {
             // A number may come with a sign, separators and a unit, as in `$1,200.5` and `5 km`.
             let text = row.text(*column).trim_start_matches(|c: char| !c.is_alphanumeric());
             let number = text.trim_end_matches(|c: char| !c.is_ascii_digit());
@@ -99,16 +99,15 @@ fn read_edges(
             };
         }
     }
-    if let Some((_, name, _)) = unused.iter().find(|&&(.., has_number)| has_number) {
+    if let Some(&(column, _)) = unused.iter().find(|&&(_, has_number)| has_number) {
+        let name = quoted(table.name(column));
         return Err(table.error(format_args!(
             "column {name} holds numbers, and none is named \"weight\"; rename it if they are the \
              weights, or else remove it"
         )));
     }
     listed.sort_by_key(|&(ends, ..)| ends);
-    for (&((a, b), first, first_line), &(ends, weight, line)) in
-        listed.iter().zip(listed.iter().skip(1))
-    {
+    for &[((a, b), first, first_line), (ends, weight, line)] in listed.array_windows() {
         if ends == (a, b) && a != b && weight != first {
             let problem = format_args!(
                 "this edge has weight {weight}, but {first} in row {first_line}; edges have no direction"

@@ -11,9 +11,9 @@ const MOST_CATEGORIES: usize = 1000;
 const MOST_GRADES: usize = 20;
 
 /// A column as it is being read.
+#[derive(Default)]
 pub struct Column {
     position: usize,
-    name: String,
     is_categorical: bool,
     numbers: Vec<f64>,
     /// Each word's position in `vocabulary`.
@@ -32,10 +32,8 @@ pub enum Values {
 }
 
 impl Column {
-    pub fn new(position: usize, name: &str, is_categorical: bool) -> Self {
-        let (numbers, words, vocabulary, positions, first_number) = Default::default();
-        let name = quoted(name);
-        Self { position, name, is_categorical, numbers, words, vocabulary, positions, first_number }
+    pub fn new(position: usize, is_categorical: bool) -> Self {
+        Self { position, is_categorical, ..Self::default() }
     }
 
     pub fn push(&mut self, row: TableRow<'_>) -> Result<()> {
@@ -58,7 +56,7 @@ impl Column {
     /// The column as a feature, unless it would give one for every few rows.
     pub fn finish_feature(self, table: &Table) -> Result<Values> {
         self.refuse(self.doubt(), table)?;
-        let (name, categories) = (&self.name, self.vocabulary.len());
+        let (name, categories) = (quoted(table.name(self.position)), self.vocabulary.len());
         let most = if self.is_categorical { usize::MAX } else { most_values(self.words.len()) };
         let most = most.min(MOST_CATEGORIES);
         if categories > most {
@@ -83,7 +81,7 @@ impl Column {
         let missing = missing.map(|cell| (cell, "a label, not a missing value".into()));
         self.refuse(missing.or_else(|| self.doubt()), table)?;
 
-        let (name, is_categorical) = (self.name.clone(), self.is_categorical);
+        let (name, is_categorical) = (quoted(table.name(self.position)), self.is_categorical);
         let rows = self.numbers.len() + self.words.len();
         let (labels, classes, most): (_, Vec<_>, _) = match self.into_values() {
             Values::Categories(labels, names) => {
@@ -134,7 +132,7 @@ impl Column {
         let problem = format_args!(
             "column {} is {}, expected {expected}; mend the file, or declare the column \
              categorical or ignored",
-            self.name,
+            quoted(table.name(self.position)),
             quoted(text)
         );
         Err(table.error_at(*line, problem))

@@ -66,12 +66,12 @@ impl ClassificationFile {
             names.iter().map(|name| table.column(name)).collect()
         };
         let (categorical, ignored) = (positions(&self.categorical)?, positions(&self.ignored)?);
-        let column = |position, name| Column::new(position, name, categorical.contains(&position));
+        let column = |position| Column::new(position, categorical.contains(&position));
         let label = table.column(&self.label)?;
-        let mut labels = column(label, &self.label);
+        let mut labels = column(label);
         let mut columns: Vec<Column> = (table.columns())
             .filter(|(position, _)| *position != label && !ignored.contains(position))
-            .map(|(position, name)| column(position, name))
+            .map(|(position, _)| column(position))
             .collect();
         while let Some(row) = table.next_row()? {
             if row.text(label).is_empty() {

@@ -33,12 +33,13 @@ impl TargetTable {
             if row.text(action).is_empty() || !actions.insert(row.text(action)) {
                 return Err(row.invalid(action, "a name that no earlier row has"));
             }
-            for (shares, &(column, _)) in target.iter_mut().zip(&columns) {
+            for (shares, &column) in target.iter_mut().zip(&columns) {
                 let is_share = |share| (0.0..=1.0).contains(&share);
                 shares.push(row.number_that(column, is_share, "a probability in [0, 1]")?);
             }
         }
-        let empty = TabularEvaluation::named(&target, |context| columns[context].1.clone());
+        let name = |context: usize| format!("column {}", quoted(table.name(columns[context])));
+        let empty = TabularEvaluation::named(&target, name);
         Ok(Self { actions, contexts, empty: empty.map_err(|error| table.error(error))? })
     }
 
@@ -70,29 +71,21 @@ impl TargetTable {
     }
 }
 
-/// A column's position, and what to call it in a message.
-type DescribedColumn = (usize, String);
-
 /// The columns of probabilities in the order of their contexts, and those contexts if there are any.
-fn probability_columns(
-    table: &Table,
-    prefix: &str,
-) -> Result<(Vec<DescribedColumn>, Option<Labels>)> {
-    let described = |position, name: &str| (position, format!("column {}", quoted(name)));
+fn probability_columns(table: &Table, prefix: &str) -> Result<(Vec<usize>, Option<Labels>)> {
     let lower_prefix = prefix.to_lowercase();
-    let numbered = table.columns().filter_map(|(position, name)| {
-        let context: u32 = name.to_lowercase().strip_prefix(&lower_prefix)?.parse().ok()?;
-        Some((context, described(position, name)))
-    });
-    let mut numbered: Vec<_> = numbered.collect();
+    let context_of = |name: &str| name.to_lowercase().strip_prefix(&lower_prefix)?.parse().ok();
+    let mut numbered: Vec<(u32, usize)> =
+        table.columns().filter_map(|(column, name)| Some((context_of(name)?, column))).collect();
     if numbered.is_empty() {
-        return Ok((vec![described(table.column(prefix)?, prefix)], None));
+        return Ok((vec![table.column(prefix)?], None));
     }
-    numbered.sort();
+    numbered.sort_unstable();
     let mut contexts = Labels::default();
-    for (context, (_, name)) in &numbered {
+    for &(context, column) in &numbered {
         if !contexts.insert(&context.to_string()) {
-            return Err(table.error(format_args!("{name} repeats context {context}")));
+            let name = quoted(table.name(column));
+            return Err(table.error(format_args!("column {name} repeats context {context}")));
         }
     }
     Ok((numbered.into_iter().map(|(_, column)| column).collect(), Some(contexts)))

@@ -3,7 +3,6 @@
 
 mod dialect;
 mod header;
-mod lines;
 mod number;
 mod row;
 mod summary;
@@ -13,9 +12,8 @@ pub(crate) use summary::{Summaries, is_summary_name};
 
 use crate::{Error, Result};
 use csv::{Reader, StringRecord};
-use dialect::{Dialect, holds_rows};
+use dialect::{Dialect, Lines, holds_rows};
 use header::Header;
-use lines::Lines;
 use number::DecimalMark;
 use std::fmt::Display;
 use std::fs::File;
@@ -153,6 +151,11 @@ impl Table {
             .filter(|(_, name)| !name.is_empty())
     }
 
+    /// The name of the column at this position.
+    pub fn name(&self, column: usize) -> &str {
+        &self.header.names[column]
+    }
+
     /// The position of a column that must be there.
     pub fn column(&self, name: &str) -> Result<usize> {
         self.optional_column(name)?.ok_or_else(|| {
@@ -263,7 +266,7 @@ impl Table {
         (self.record, self.line) = (self.previous.0.clone(), self.previous.1);
         // An empty line above every value is double spacing.
         if let Some((line, _)) = self.gaps.filter(|&(_, gaps)| gaps < self.rows) {
-            let name = quoted(&self.header.names[0]);
+            let name = quoted(self.name(0));
             return Err(
                 self.error_at(line, format_args!("column {name} is empty, expected a value"))
             );

@@ -87,7 +87,7 @@ impl<'a> TableRow<'a> {
     /// An error that reads "file, row 3: column "mean" is "x", expected `expected`".
     #[cold]
     pub fn invalid(self, column: usize, expected: impl Display) -> Error {
-        let (name, text) = (quoted(&self.0.header.names[column]), self.text(column));
+        let (name, text) = (quoted(self.0.name(column)), self.text(column));
         let value = if text.is_empty() { "empty".into() } else { quoted(text) };
         self.error(format_args!("column {name} is {value}, expected {expected}"))
     }
