@@ -14,8 +14,8 @@ use std::process::ExitCode;
 /// Races UCB-VI, which is told the rewards, and LSVI-UCB on RiverSwim or on random low-rank MDPs.
 /// A round is one step, so the default horizon is 1,000 episodes of 20.
 ///
-/// Policies: ucb-vi, lsvi-ucb, and each with -pooled, which fits one model to all steps. With --rank
-/// they use the MDP's features, and ucb-vi-tabular does not.
+/// Policies: ucb-vi, lsvi-ucb, and each with -pooled, which is told that all steps are alike. With
+/// --rank they use the MDP's features, and ucb-vi-tabular does not.
 #[derive(Parser)]
 struct Options {
     /// Number of states

@@ -4,44 +4,51 @@
 use super::step_model::Forecast;
 
 /// The papers' `clamp(q + β |φ|, 0, most)`.
-pub(super) fn constant(
-    forecast: &Forecast,
-    known: Option<&[f64]>,
-    exploration: f64,
-    most: f64,
-    out: &mut [f64],
-) {
-    let means = known.unwrap_or(forecast.rewards).iter().zip(forecast.futures);
+pub(super) fn constant(forecast: &Forecast, exploration: f64, most: f64, out: &mut [f64]) {
+    let means = forecast.rewards.iter().zip(forecast.futures);
     for ((out, (reward, future)), width) in out.iter_mut().zip(means).zip(forecast.squared_widths) {
         *out = (reward + future + exploration * width.sqrt()).max(0.0).min(most);
     }
 }
 
-/// The estimate plus the default bonus, of Bernstein's form, in this `episode`. No next state is
-/// worth more than `best_next`. The symbols are those of
-/// [`OptimisticPlanner`](super::OptimisticPlanner).
-pub(super) fn adaptive(
+/// What a pair's step is expected to bring: its reward plus the next state's value.
+#[derive(Clone, Copy)]
+pub(super) struct Prospect {
+    /// `q`.
+    pub mean: f64,
+    /// `v`.
+    pub variance: f64,
+    /// `D`: how far the mean lies below the best that can happen.
+    room: f64,
+}
+
+/// The prospect of each of so many pairs, if no next state is worth more than `best_next`.
+#[inline(always)]
+pub(super) fn prospects(
     forecast: &Forecast,
-    known: Option<&[f64]>,
-    episode: f64,
+    pairs: usize,
     best_next: f64,
-    out: &mut [f64],
-) {
-    let pairs = out.len();
-    let (widths, rewards) =
-        (&forecast.squared_widths[..pairs], &known.unwrap_or(forecast.rewards)[..pairs]);
-    let (futures, squares) = (&forecast.futures[..pairs], &forecast.squares[..pairs]);
-    // Every `x` is put in `out` first, so that the main loop has no logarithm and is vectorised.
-    out.iter_mut().zip(widths).for_each(|(out, width)| *out = (1.0 + episode * width).ln() * width);
-    let is_estimated = f64::from(known.is_none());
-    for (pair, out) in out.iter_mut().enumerate() {
-        let (reward, future) =
-            (rewards[pair].clamp(0.0, 1.0), futures[pair].max(0.0).min(best_next));
-        // `variance` is `v` and `room` is `D`. An estimated reward adds to both.
+) -> impl Iterator<Item = Prospect> {
+    let is_estimated = f64::from(forecast.are_rewards_estimated);
+    let futures = forecast.futures[..pairs].iter().zip(&forecast.squares[..pairs]);
+    forecast.rewards[..pairs].iter().zip(futures).map(move |(reward, (future, square))| {
+        let (reward, future) = (reward.clamp(0.0, 1.0), future.max(0.0).min(best_next));
         let shortfall = is_estimated * (1.0 - reward);
-        let variance = (squares[pair] - future * future).max(0.0) + reward * shortfall;
-        let room = best_next - future + shortfall;
+        let variance = (square - future * future).max(0.0) + reward * shortfall;
+        Prospect { mean: reward + future, variance, room: best_next - future + shortfall }
+    })
+}
+
+/// The estimate plus the default bonus, of Bernstein's form, in this `episode`.
+pub(super) fn adaptive(forecast: &Forecast, episode: f64, best_next: f64, out: &mut [f64]) {
+    // Every `x` is put in `out` first, so that the main loop has no logarithm and is vectorised.
+    for (out, width) in out.iter_mut().zip(forecast.squared_widths) {
+        *out = (1.0 + episode * width).ln() * width;
+    }
+    for (Prospect { mean, variance, room }, out) in
+        prospects(forecast, out.len(), best_next).zip(out)
+    {
         let fraction = 2.0 * *out / (2.0 + *out);
-        *out = reward + future + ((2.0 * variance * *out).sqrt() + fraction * room).min(room);
+        *out = mean + ((2.0 * variance * *out).sqrt() + fraction * room).min(room);
     }
 }

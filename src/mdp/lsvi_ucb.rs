@@ -38,7 +38,7 @@ impl RewardSource for LearntRewards {
 }
 
 impl LsviUcb {
-    /// `features`, of norm at most 1, have a row for each state and action, as [`MdpShape`] says.
+    /// `features` have a row for each state and action, as [`MdpShape`] says.
     pub fn new(shape: MdpShape, features: &Features) -> Result<Self> {
         Self::untrained(shape, Some(features), LearntRewards)
     }

@@ -7,6 +7,7 @@
 mod bonus;
 mod lsvi_ucb;
 mod planner;
+mod sharing;
 mod step_model;
 mod successors;
 mod ucb_vi;

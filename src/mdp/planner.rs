@@ -1,10 +1,14 @@
 use super::bonus;
-use super::step_model::{ForecastBuffers, StepModel};
+use super::sharing::{Sharing, SharingBuffers};
+use super::step_model::{ForecastBuffers, StepModel, check_rows};
 use crate::math::vector::largest;
 use crate::select::{argmax, argmax_probability};
 use crate::space::{Features, MdpShape, Stage, Transition};
-use crate::{Error, Policy, Result, check};
+use crate::{Description, Error, Origin, Policy, Result, check};
 use rand::Rng;
+
+/// The default `λ`, for features of norm 1.
+const REGULARISER: f64 = 1e-4;
 
 /// Where a planner's mean rewards come from.
 pub trait RewardSource {
@@ -41,6 +45,18 @@ pub trait RewardSource {
 /// clamped to their ranges, and `λ = 1e-4`. The second term is close to KL-UCB's index after
 /// nothing but failures.
 ///
+/// **The default's features** are an orthonormal basis of the span of those given, so their units do
+/// not matter. `λ` is then `1e-4` times the least squared norm of a row.
+///
+/// **The default shares data across steps.** It also fits one model to all the steps, and takes
+/// `Q_h = p Q_own + (1 − p) Q_shared`. Here `p` is the posterior chance that step `h` differs from the
+/// others, at this pair alone or as a whole, from how far the two models' `q` lie apart. Its prior odds
+/// are `(½ + k / 200Hd) / H`. They grow, so a difference that shows only in an untried action is found
+/// in the end.
+///
+/// [`with_fixed_prior`](Self::with_fixed_prior) and the papers' settings take the features as they are,
+/// and share nothing unless they are [`pooled`](Self::pooled).
+///
 /// **Cost:** the same in every episode, since only sufficient statistics are kept. With `S` states,
 /// `A` actions and `d` features, an episode and the memory are `O(H (SAd + d²))`, and `O(H S²A)`
 /// for a tabular model.
@@ -54,10 +70,29 @@ pub struct OptimisticPlanner<R> {
     tied: bool,
     /// One model for each step, or a single one for all the steps.
     models: Vec<StepModel>,
+    learning: Learning,
     rounds: u64,
     action_values: Vec<f64>,
     values: Vec<f64>,
-    scratch: ForecastBuffers,
+    /// For a step's own model, and for the shared one.
+    forecasts: [ForecastBuffers; 2],
+    mixing: SharingBuffers,
+}
+
+/// What the default keeps beside the papers' models. Under a fixed prior it is empty.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Learning {
+    /// The features as they were given, if the models have an orthonormal basis in their place.
+    stated_features: Option<Features>,
+    /// A model of all the steps' transitions together.
+    shared: Option<StepModel>,
+}
+
+impl Learning {
+    fn is_empty(&self) -> bool {
+        self.stated_features.is_none() && self.shared.is_none()
+    }
 }
 
 impl<R: RewardSource> OptimisticPlanner<R> {
@@ -67,22 +102,30 @@ impl<R: RewardSource> OptimisticPlanner<R> {
         rewards: R,
     ) -> Result<Self> {
         rewards.known().map_or(Ok(()), |known| shape.check_rewards(known))?;
-        let models = StepModel::untrained(shape.steps(), shape, features, 1e-4)?;
-        Ok(Self::planned(shape, rewards, None, true, models, 0))
+        features.map_or(Ok(()), |features| check_rows(features, shape))?;
+        let basis = features.map(Features::orthonormal).transpose()?;
+        let regulariser = REGULARISER * basis.as_ref().map_or(1.0, least_squared_norm);
+        let shares = shape.steps() > 1;
+        let count = shape.steps() + usize::from(shares);
+        let mut models = StepModel::untrained(count, shape, basis.as_ref(), regulariser)?;
+        let learning =
+            Learning { stated_features: features.cloned(), shared: models.pop_if(|_| shares) };
+        Ok(Self::planned(shape, rewards, (None, true), (models, learning), 0))
     }
 
     fn planned(
         shape: MdpShape,
         rewards: R,
-        exploration: Option<f64>,
-        tied: bool,
-        models: Vec<StepModel>,
+        (exploration, tied): (Option<f64>, bool),
+        (models, learning): (Vec<StepModel>, Learning),
         rounds: u64,
     ) -> Self {
         let mut planner = Self {
             action_values: vec![0.0; shape.steps() * shape.pairs()],
             values: vec![0.0; shape.states()],
-            scratch: ForecastBuffers::default(),
+            forecasts: Default::default(),
+            mixing: SharingBuffers::default(),
+            learning,
             shape,
             rewards,
             exploration,
@@ -94,6 +137,14 @@ impl<R: RewardSource> OptimisticPlanner<R> {
         planner
     }
 
+    /// Takes the features as they are, with `λ = 1e-4`, and shares nothing across steps unless it is
+    /// [`pooled`](Self::pooled). Fails after the first update, or if the features' norm exceeds 1.
+    pub fn with_fixed_prior(self) -> Result<Self> {
+        let is_rescaled = self.learning.stated_features.is_some();
+        let regulariser = if is_rescaled { REGULARISER } else { self.regulariser() };
+        self.fixed(regulariser)
+    }
+
     /// Takes the papers' bonus, with the multiplier `β ≥ 0`. Before the first update `λ` follows it
     /// unless it has been set, as `max((β/H)², 1e-10)`: an untried unit direction gets the bonus `H`.
     ///
@@ -101,10 +152,10 @@ impl<R: RewardSource> OptimisticPlanner<R> {
     pub fn with_exploration(mut self, exploration: f64) -> Result<Self> {
         self.exploration = Some(check::non_negative("exploration", exploration)?);
         if self.tied && self.rounds == 0 {
-            let (count, regulariser) =
-                (self.models.len(), matching_regulariser(exploration, self.shape));
-            return self.remodel(count, regulariser);
+            let regulariser = matching_regulariser(exploration, self.shape);
+            return self.fixed(regulariser);
         }
+        self.learning.shared = None;
         self.plan();
         Ok(self)
     }
@@ -112,15 +163,17 @@ impl<R: RewardSource> OptimisticPlanner<R> {
     /// Sets `λ > 0`, before the first update. With a small `β`, a large `λ` is not optimistic.
     pub fn with_regulariser(mut self, regulariser: f64) -> Result<Self> {
         self.tied = false;
-        let count = self.models.len();
-        self.remodel(count, regulariser)
+        self.fixed(regulariser)
     }
 
-    /// Fits one model to the transitions of all steps, before the first update. When the MDP does
-    /// not change with the step, this learns much sooner.
-    pub fn pooled(self) -> Result<Self> {
-        let regulariser = self.regulariser();
-        self.remodel(1, regulariser)
+    /// States, before the first update, that the MDP does not change with the step. One model then serves
+    /// all steps, which takes a fraction of the default's time and memory.
+    pub fn pooled(mut self) -> Result<Self> {
+        self.check_untrained()?;
+        self.models.truncate(1);
+        self.learning.shared = None;
+        self.plan();
+        Ok(self)
     }
 
     /// The form of the theorem of Jin et al., for `n` episodes: `λ = 1` and
@@ -130,11 +183,11 @@ impl<R: RewardSource> OptimisticPlanner<R> {
     /// swamps every value for any practical number of episodes.
     pub fn theory(self, episodes: u64, delta: f64, constant: f64) -> Result<Self> {
         let episodes = check::count("episodes", episodes, 1..=u64::MAX)? as f64;
-        let dimension = self.models[0].features().map_or(self.shape.pairs(), Features::dimension);
-        let size = dimension as f64 * self.shape.steps() as f64;
+        let fixed = self.with_regulariser(1.0)?;
+        let size = fixed.models[0].dimension() as f64 * fixed.shape.steps() as f64;
         let log = (2.0 * size * episodes).ln() - check::probability("delta", delta)?.ln();
         let exploration = check::positive("constant", constant)? * size * log.sqrt();
-        self.with_regulariser(1.0)?.with_exploration(exploration)
+        fixed.with_exploration(exploration)
     }
 
     /// The sizes of the problem.
@@ -163,34 +216,49 @@ impl<R: RewardSource> OptimisticPlanner<R> {
         self.shape.at(&self.action_values, stage)
     }
 
-    fn remodel(mut self, count: usize, regulariser: f64) -> Result<Self> {
-        if self.rounds > 0 {
-            return Err(Error::other("the regulariser and pooling are fixed by the first update"));
+    fn check_untrained(&self) -> Result<()> {
+        match self.rounds {
+            0 => Ok(()),
+            _ => Err(Error::other("the regulariser and pooling are fixed by the first update")),
         }
-        let features = self.models[0].features();
-        self.models = StepModel::untrained(count, self.shape, features, regulariser)?;
+    }
+
+    /// Starts afresh on the features as they were given, with no shared model.
+    fn fixed(mut self, regulariser: f64) -> Result<Self> {
+        self.check_untrained()?;
+        let Learning { stated_features, .. } = std::mem::take(&mut self.learning);
+        let features = stated_features.as_ref().or(self.models[0].features());
+        self.models = StepModel::untrained(self.models.len(), self.shape, features, regulariser)?;
         self.plan();
         Ok(self)
     }
 
     /// Value iteration, backwards from the last step.
     fn plan(&mut self) {
-        let Self { shape, exploration, models, values, scratch, .. } = self;
+        let Self { shape, exploration, models, values, forecasts: [own, shared], .. } = self;
         let episode = (self.rounds / shape.steps() as u64) as f64 + 1.0;
+        let sharing = Sharing::new(episode, shape.steps(), models[0].dimension());
         values.fill(0.0);
         for (step, q) in self.action_values.chunks_exact_mut(shape.pairs()).enumerate().rev() {
             let rewards = self.rewards.known().map(|known| shape.layer(known, step));
             let model = &models[step.min(models.len() - 1)];
-            let forecast = &model.forecast(values, exploration.is_none(), scratch);
+            let own = &model.forecast(values, rewards, exploration.is_none(), own);
             match *exploration {
-                Some(beta) => {
-                    bonus::constant(forecast, rewards, beta, (shape.steps() - step) as f64, q)
-                }
-                None => bonus::adaptive(forecast, rewards, episode, largest(values), q),
+                Some(beta) => bonus::constant(own, beta, (shape.steps() - step) as f64, q),
+                None => bonus::adaptive(own, episode, largest(values), q),
+            }
+            if let (Some(model), None) = (&self.learning.shared, *exploration) {
+                let shared = &model.forecast(values, rewards, true, shared);
+                sharing.mix([own, shared], values, q, &mut self.mixing);
             }
             shape.maximise(q, values);
         }
     }
+}
+
+/// The least squared norm of a row, or `1e-6` if that is more, so that the fit stays accurate.
+fn least_squared_norm(features: &Features) -> f64 {
+    features.to_matrix().row_iter().map(|row| row.norm_squared()).fold(1.0, f64::min).max(1e-6)
 }
 
 /// The `λ` at which an untried unit direction gets the bonus `H`.
@@ -218,13 +286,11 @@ impl<R: RewardSource> Policy for OptimisticPlanner<R> {
     #[inline]
     fn update(&mut self, stage: &Stage, action: &usize, seen: &Transition) -> Result<()> {
         self.validate(stage, action, seen)?;
-        let model = stage.step.min(self.models.len() - 1);
-        self.models[model].record(
-            self.shape,
-            self.shape.pair(stage.state, *action),
-            seen,
-            &mut self.scratch,
-        )?;
+        let (own, pair) =
+            (stage.step.min(self.models.len() - 1), self.shape.pair(stage.state, *action));
+        for model in [&mut self.models[own]].into_iter().chain(&mut self.learning.shared) {
+            model.record(self.shape, pair, seen, &mut self.forecasts[0])?;
+        }
         self.rounds = self.rounds.saturating_add(1);
         if self.rounds.is_multiple_of(self.shape.steps() as u64) {
             self.plan();
@@ -235,6 +301,26 @@ impl<R: RewardSource> Policy for OptimisticPlanner<R> {
     fn probability(&self, stage: &Stage, &action: &usize) -> Option<f64> {
         argmax_probability(self.action_values(stage).ok()?, action)
     }
+
+    fn describe(&self) -> Description {
+        let Learning { stated_features, shared } = &self.learning;
+        let is_published = self.exploration.is_some() && stated_features.is_none();
+        let rule = if self.rewards.known().is_some() { "UCB-VI" } else { "LSVI-UCB" };
+        let steps = match shared {
+            Some(_) => "shared unless they differ",
+            None if self.models.len() < self.shape.steps() => "pooled",
+            None => "separate",
+        };
+        let rule = Description::new(rule, Origin::of(is_published, self.tied)).with("steps", steps);
+        let rule = match self.exploration {
+            Some(beta) => rule.with("β", beta),
+            None => rule.with("bonus", "Bernstein"),
+        };
+        match stated_features {
+            Some(_) => rule.with("features", "made orthonormal"),
+            None => rule.with("λ", self.regulariser()),
+        }
+    }
 }
 
 saved! {
@@ -242,6 +328,7 @@ saved! {
         shape: MdpShape, rewards: R, exploration: Option<f64>, tied: bool,
         models: Vec<StepModel>, rounds: u64
     }
+    adding { learning: Learning = |planner| Some(&planner.learning).filter(|kept| !kept.is_empty()) }
     carrying { action_values }
     restore {
         rewards.known().map_or(Ok(()), |known| shape.check_rewards(known))?;
@@ -249,7 +336,8 @@ saved! {
         if models.len() != 1 {
             check::length("the list of models", models.len(), shape.steps())?;
         }
-        models.iter().try_for_each(|model| model.check(shape))?;
-        Ok(Self::planned(shape, rewards, exploration, tied, models, rounds))
+        let learning: Learning = learning.unwrap_or_default();
+        models.iter().chain(&learning.shared).try_for_each(|model| model.check(shape))?;
+        Ok(Self::planned(shape, rewards, (exploration, tied), (models, learning), rounds))
     }
 }

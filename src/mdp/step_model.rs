@@ -26,6 +26,8 @@ pub(super) enum StepModel {
 /// The ridge estimates for each pair of a state and an action.
 pub(super) struct Forecast<'a> {
     pub rewards: &'a [f64],
+    /// Whether the rewards are estimates too, and not the known means.
+    pub are_rewards_estimated: bool,
     /// The expected value of the next state.
     pub futures: &'a [f64],
     /// The expected square of that value, if it was asked for.
@@ -84,6 +86,13 @@ impl StepModel {
         }
     }
 
+    pub fn dimension(&self) -> usize {
+        match self {
+            Self::OneHot { visits, .. } => visits.len(),
+            Self::Dense { model, .. } => model.ridge().dimension(),
+        }
+    }
+
     pub fn regulariser(&self) -> f64 {
         match self {
             Self::OneHot { regulariser, .. } => *regulariser,
@@ -120,6 +129,7 @@ impl StepModel {
     pub fn forecast<'a>(
         &'a self,
         values: &[f64],
+        known_rewards: Option<&'a [f64]>,
         with_squares: bool,
         ForecastBuffers { weights, rewards, futures, squares }: &'a mut ForecastBuffers,
     ) -> Forecast<'a> {
@@ -152,7 +162,9 @@ impl StepModel {
                 (model.means(), model.variances())
             }
         };
-        Forecast { rewards, futures, squares, squared_widths }
+        let (rewards, are_rewards_estimated) =
+            (known_rewards.unwrap_or(rewards), known_rewards.is_none());
+        Forecast { rewards, are_rewards_estimated, futures, squares, squared_widths }
     }
 
     /// Refuses a loaded model that does not fit the shape.
@@ -177,11 +189,16 @@ impl StepModel {
     }
 }
 
-fn check_features(features: &Features, shape: MdpShape) -> Result<()> {
+pub(super) fn check_rows(features: &Features, shape: MdpShape) -> Result<()> {
     if features.arms() != shape.pairs() {
         let expected = format_args!("{} (states × actions)", shape.pairs());
         return Err(Error::invalid("the number of rows of features", features.arms(), expected));
     }
+    Ok(())
+}
+
+fn check_features(features: &Features, shape: MdpShape) -> Result<()> {
+    check_rows(features, shape)?;
     let norm = features.largest_norm();
     if norm > 1.0 + 1e-9 {
         return Err(Error::invalid("the largest norm of the features", norm, "at most 1"));

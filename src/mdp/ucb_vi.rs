@@ -21,7 +21,7 @@ use crate::space::{Features, MdpShape};
 /// ```
 /// use manyarms::{env::FiniteMdp, mdp::UcbVi};
 /// let river = FiniteMdp::river_swim(6, 20)?;
-/// let policy = UcbVi::tabular(river.shape(), river.rewards())?.pooled()?;
+/// let policy = UcbVi::tabular(river.shape(), river.rewards())?;
 /// # Ok::<(), manyarms::Error>(())
 /// ```
 pub type UcbVi = OptimisticPlanner<KnownRewards>;
@@ -39,7 +39,7 @@ impl RewardSource for KnownRewards {
 }
 
 impl UcbVi {
-    /// `features`, of norm at most 1, and `rewards`, in `[0, 1]`, have a row for each state and
+    /// `features`, and `rewards` in `[0, 1]`, have a row for each state and
     /// action, as [`MdpShape`] says. The rewards may change with the step.
     pub fn new(shape: MdpShape, features: &Features, rewards: impl Into<Vec<f64>>) -> Result<Self> {
         Self::untrained(shape, Some(features), KnownRewards(rewards.into()))

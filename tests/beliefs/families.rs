@@ -509,16 +509,24 @@ fn stage(number: usize) -> Stage {
 
 fn mdp(audit: &mut Audit) -> Result<()> {
     let shape = MdpShape::new(1, 2, 1)?;
-    audit.check("ucb-vi ucb-vi-tabular", UcbVi::tabular(shape, [0.0, 1.0])?, |p, f| {
-        let f = f.and("rounds, regulariser", (p.rounds(), p.regulariser()));
-        let p = after_the_episode(p);
-        f.and("exploration", p.exploration()).each("values", 9, |i| p.action_values(&stage(i)))
-    });
-    audit.check("lsvi-ucb lsvi-ucb-tabular", LsviUcb::tabular(shape)?, |p, f| {
-        let f = f.and("rounds, regulariser", (p.rounds(), p.regulariser()));
-        let p = after_the_episode(p);
-        f.and("exploration", p.exploration()).each("values", 9, |i| p.action_values(&stage(i)))
-    });
+    audit.check(
+        "ucb-vi ucb-vi-tabular ucb-vi-sharing",
+        UcbVi::tabular(shape, [0.0, 1.0])?,
+        |p, f| {
+            let f = f.and("rounds, regulariser", (p.rounds(), p.regulariser()));
+            let p = after_the_episode(p);
+            f.and("exploration", p.exploration()).each("values", 9, |i| p.action_values(&stage(i)))
+        },
+    );
+    audit.check(
+        "lsvi-ucb lsvi-ucb-tabular lsvi-ucb-tabular-sharing",
+        LsviUcb::tabular(shape)?,
+        |p, f| {
+            let f = f.and("rounds, regulariser", (p.rounds(), p.regulariser()));
+            let p = after_the_episode(p);
+            f.and("exploration", p.exploration()).each("values", 9, |i| p.action_values(&stage(i)))
+        },
+    );
     Ok(())
 }
 

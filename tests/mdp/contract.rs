@@ -28,10 +28,13 @@ fn every_policy_keeps_the_contract() -> Result<()> {
     let shape = MdpShape::new(3, 2, 3)?;
     let mdp = FiniteMdp::low_rank(shape, 2, &mut rng(1))?.with_bernoulli_rewards();
     let features = mdp.features().unwrap();
-    check("ucb_vi", UcbVi::new(shape, features, mdp.rewards())?, &mdp);
+    let ucb_vi = UcbVi::new(shape, features, mdp.rewards())?;
+    check("ucb_vi", ucb_vi.clone().with_fixed_prior()?, &mdp);
+    check("ucb_vi_sharing", ucb_vi, &mdp);
     check("ucb_vi_tabular", UcbVi::tabular(shape, mdp.rewards())?.pooled()?, &mdp);
-    check("lsvi_ucb", LsviUcb::new(shape, features)?.pooled()?, &mdp);
-    check("lsvi_ucb_tabular", LsviUcb::tabular(shape)?, &mdp);
+    check("lsvi_ucb", LsviUcb::new(shape, features)?.with_fixed_prior()?.pooled()?, &mdp);
+    check("lsvi_ucb_tabular", LsviUcb::tabular(shape)?.with_fixed_prior()?, &mdp);
+    check("lsvi_ucb_tabular_sharing", LsviUcb::tabular(shape)?, &mdp);
     Ok(())
 }
 
@@ -51,7 +54,9 @@ fn memory_at_episode_ten_thousand_is_that_at_one_hundred() -> Result<()> {
 #[test]
 fn bad_parameters_are_refused() -> Result<()> {
     let shape = MdpShape::new(2, 1, 3)?;
-    let refusal = |rows: &[[f64; 1]]| LsviUcb::new(shape, &Features::from_rows(rows)?).map(drop);
+    let refusal = |rows: &[[f64; 1]]| {
+        LsviUcb::new(shape, &Features::from_rows(rows)?)?.with_exploration(1.0).map(drop)
+    };
     let message = refusal(&[[1.0], [2.0]]).unwrap_err().to_string();
     assert_eq!(message, "the largest norm of the features is 2, expected at most 1");
     assert!(refusal(&[[1.0]]).is_err());
@@ -65,7 +70,7 @@ fn bad_parameters_are_refused() -> Result<()> {
     }
     assert!(policy.clone().with_exploration(-1.0).is_err());
     play(&mut policy, &mut FiniteMdp::river_swim(3, 4)?, 5, &mut rng(3))?;
-    assert!(policy.clone().pooled().is_err());
+    assert!(policy.clone().pooled().is_err() && policy.clone().with_fixed_prior().is_err());
     assert_eq!(policy.with_exploration(1.0)?.rounds(), 5);
     Ok(())
 }

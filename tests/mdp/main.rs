@@ -4,5 +4,6 @@
 mod common;
 
 mod contract;
+mod defaults;
 mod environment;
 mod planning;

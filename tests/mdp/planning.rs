@@ -67,6 +67,7 @@ fn follows_the_textbook<R: RewardSource + Clone>(
         let constant = policy.clone().with_exploration(0.3)?;
         follows_the_textbook(constant, mdp.clone(), features, rewards, pooled)?;
     }
+    let policy = policy.with_fixed_prior()?;
     let mut policy = if pooled { policy.pooled()? } else { policy };
     let (shape, rng, mut history) = (mdp.shape(), &mut rng(4), Vec::new());
     for _ in 0..40 {

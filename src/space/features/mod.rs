@@ -3,6 +3,7 @@
 mod arm_table;
 mod fourier;
 mod maps;
+mod orthonormal;
 mod products;
 mod rows;
 mod sphere;

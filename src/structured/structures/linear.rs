@@ -1,7 +1,6 @@
 use super::{Structure, check_reward};
 use crate::Result;
 use crate::allocation::{check_distinct, cover_directions};
-use crate::math::span::{equilibrated, span, whiten};
 use crate::math::{Family, vector::Padded};
 use crate::model::{ArmStatistics, FixedRidge, Ridge};
 use crate::space::Features;
@@ -50,13 +49,8 @@ impl Linear {
     pub fn new(arms: &Features, noise: f64) -> Result<Self> {
         let family = Family::gaussian(noise)?;
         check_distinct(arms)?;
-        let columns = equilibrated(&arms.to_matrix());
-        let slack: Vec<f64> = columns.column_iter().map(|x| 1e-9 * x.norm()).collect();
-        let mut directions = span(columns, &slack);
-        whiten(&mut directions, &vec![1.0; arms.arms()]);
-        let dimension = directions.len().max(1);
-        let coordinate = |arm: usize, i: usize| directions.get(i).map_or(0.0, |x| x[arm]);
-        let whitened = Features::from_fn(arms.arms(), dimension, coordinate)?;
+        let whitened = arms.orthonormal()?;
+        let dimension = whitened.dimension();
         Ok(Self {
             arms: arms.clone(),
             noise,
