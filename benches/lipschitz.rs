@@ -12,7 +12,7 @@ use manyarms::math::Family::Bernoulli;
 use manyarms::model::ArmStatistics;
 use manyarms::rand::{Rng, seq::IndexedRandom};
 use manyarms::space::Metric;
-use manyarms::structured::{Lipschitz, Ossb};
+use manyarms::structured::{Lipschitz, Ossb, StructuredImed};
 use manyarms::{Policy, Result, bounds};
 use plain::Cones;
 
@@ -25,7 +25,7 @@ fn tent(arms: usize) -> Result<(Metric, Arms)> {
     ))
 }
 
-/// POSLB with every `F_k` computed in every round.
+/// POSLB on raw evidence, with every `F_k` computed in every round.
 struct PlainPoslb(Cones, ArmStatistics, f64);
 
 impl Policy for PlainPoslb {
@@ -49,7 +49,14 @@ fn index_policies(criterion: &mut Criterion) {
     for arms in [2, 17, 50, 200] {
         let (metric, env) = tent(arms).unwrap();
         let cones = Cones { metric: metric.clone(), lipschitz: 0.5, family: Bernoulli };
+        rounds(group, "structured imed", arms, 100_000, || {
+            Ok((StructuredImed::new(Lipschitz::new(&metric, 0.5, Bernoulli)?)?, env.clone()))
+        });
         rounds(group, "poslb", arms, 3000, || Ok((Poslb::bernoulli(&metric, 0.5)?, env.clone())));
+        rounds(group, "poslb raw", arms, 3000, || {
+            let raw = Poslb::bernoulli(&metric, 0.5)?.with_raw_evidence()?.with_top_up(true)?;
+            Ok((raw.with_log_log(cones.weight())?, env.clone()))
+        });
         rounds(group, "poslb plain", arms, 3000, || {
             Ok((PlainPoslb(cones.clone(), ArmStatistics::new(arms)?, cones.weight()), env.clone()))
         });

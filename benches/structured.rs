@@ -1,4 +1,4 @@
-//! A round of OSSB, OSUB and IMED-GS as the problem grows.
+//! A round of structured IMED, OSSB, OSUB and IMED-GS as the problem grows.
 
 mod common;
 
@@ -21,6 +21,9 @@ fn on_arms(criterion: &mut Criterion) {
     for arms in [2, 10, 100, 1000] {
         let line = Graph::line(arms).unwrap();
         let env = Arms::random_unimodal(&line, 0.1..=0.9, Bernoulli, &mut rng()).unwrap();
+        rounds(group, "structured imed", arms, HORIZON, || {
+            Ok((StructuredImed::new(Unimodal::new(&line, Bernoulli)?)?, env.clone()))
+        });
         rounds(group, "ossb", arms, HORIZON, || {
             Ok((Ossb::new(Unstructured::new(arms, Bernoulli)?)?, env.clone()))
         });

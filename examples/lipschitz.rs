@@ -9,16 +9,17 @@ use manyarms::bounds::{self, LowerBound};
 use manyarms::env::Arms;
 use manyarms::harness::{Experiment, Plot, Report};
 use manyarms::lipschitz::{CklUcb, Oslb, Poslb};
-use manyarms::mab::KlUcb;
+use manyarms::mab::{Imed, KlUcb};
 use manyarms::math::Family::Bernoulli;
 use manyarms::space::Metric;
-use manyarms::structured::{Lipschitz, Ossb};
+use manyarms::structured::{Lipschitz, Ossb, StructuredImed};
 use std::collections::BTreeMap;
 use std::process::ExitCode;
 use std::sync::Mutex;
 
-/// Races klucb, oslb, poslb and ossb (and ckl-ucb on request) on Bernoulli arms whose means are
-/// Lipschitz, and plots their regret and their plays of each arm beside the lower bound.
+/// Races klucb and imed, which ignore the structure, against structured-imed, oslb, poslb and ossb (and
+/// ckl-ucb on request) on Bernoulli arms whose means are Lipschitz. Plots their regret and their plays
+/// of each arm beside the lower bound.
 #[derive(Parser)]
 struct Options {
     /// The means at evenly spaced points of [0, 1] [default: a tent of 17 arms from 0.55 to 0.8]
@@ -32,7 +33,11 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    let defaults = Defaults { horizon: 10_000, runs: 100, policies: "klucb,oslb,poslb,ossb" };
+    let defaults = Defaults {
+        horizon: 10_000,
+        runs: 100,
+        policies: "klucb,imed,structured-imed,oslb,poslb,ossb",
+    };
     common::main_with(defaults, |Options { mut means, lipschitz, race }| {
         if means.is_empty() {
             means = (0..17).map(|k| 0.8 - 0.5 * (f64::from(k) / 16.0 - 0.5).abs()).collect();
@@ -50,14 +55,14 @@ fn main() -> ExitCode {
             .reference("Lipschitz asymptote", bound.curve());
         let entry = Entry { totals: &totals, horizon: race.horizon, arms };
         experiment = entry.enter(experiment, "klucb", KlUcb::bernoulli(arms)?);
+        experiment = entry.enter(experiment, "imed", Imed::bernoulli(arms)?);
+        let cones = Lipschitz::new(&metric, lipschitz, Bernoulli)?;
+        experiment =
+            entry.enter(experiment, "structured-imed", StructuredImed::new(cones.clone())?);
         experiment = entry.enter(experiment, "oslb", Oslb::bernoulli(&metric, lipschitz)?);
         experiment = entry.enter(experiment, "poslb", Poslb::bernoulli(&metric, lipschitz)?);
         experiment = entry.enter(experiment, "ckl-ucb", CklUcb::bernoulli(&metric, lipschitz)?);
-        experiment = entry.enter(
-            experiment,
-            "ossb",
-            Ossb::new(Lipschitz::new(&metric, lipschitz, Bernoulli)?)?,
-        );
+        experiment = entry.enter(experiment, "ossb", Ossb::new(cones)?);
         let report = race.prepare(experiment)?.run()?;
         allocation_plot(&report, &totals, &means, &bound).save(race.out.join("allocation.svg"))?;
         race.publish(&report)?;

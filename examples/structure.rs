@@ -9,16 +9,17 @@ use manyarms::harness::Experiment;
 use manyarms::kernel::GpUcb;
 use manyarms::linear::LinUcb;
 use manyarms::lipschitz::Poslb;
-use manyarms::mab::KlUcb;
+use manyarms::mab::{Imed, KlUcb};
 use manyarms::math::Family;
 use manyarms::model::GpPrior;
 use manyarms::space::{Features, Graph, Kernel, Metric, kernels::Matern};
-use manyarms::structured::{Linear, Ossb, Osub};
+use manyarms::structured::{Linear, Ossb, Osub, StructuredImed, Unimodal};
 use manyarms::{Error, Result, bounds};
 use std::process::ExitCode;
 
-/// Races klucb (no structure), poslb (Lipschitz), osub (unimodal) and gp-ucb (smooth) on one hill of
-/// 41 arms. Then races linucb and ossb on three linear arms, of which the worst is the one to
+/// Races klucb and imed (no structure), poslb (Lipschitz), structured-imed and osub (unimodal) and gp-ucb
+/// (smooth) on one hill of 41 arms.
+/// Then races linucb and ossb on three linear arms, of which the worst is the one to
 /// explore, which takes optimism some 200,000 rounds to pay for. If both races run, the second is
 /// saved in DIR/linear.
 #[derive(Parser)]
@@ -27,7 +28,7 @@ struct Options {
     race: Race,
 }
 
-const ON_THE_HILL: [&str; 4] = ["klucb", "poslb", "osub", "gp-ucb"];
+const ON_THE_HILL: [&str; 6] = ["klucb", "imed", "structured-imed", "poslb", "osub", "gp-ucb"];
 const ON_LINEAR_ARMS: [&str; 2] = ["linucb", "ossb"];
 
 fn main() -> ExitCode {
@@ -65,6 +66,8 @@ fn hill() -> Result<Experiment<'static, Arms>> {
     Ok(Experiment::new(Arms::new(&means, family)?)
         .title("One hill under four assumptions")
         .policy("klucb", KlUcb::new(ARMS, family)?)
+        .policy("imed", Imed::new(ARMS, family)?)
+        .policy("structured-imed", StructuredImed::new(Unimodal::new(&line, family)?)?)
         .policy("poslb", Poslb::new(&metric, LIPSCHITZ, family)?)
         .policy("osub", Osub::new(&line, family)?)
         .policy("gp-ucb", GpUcb::new(points, prior, NOISE)?)

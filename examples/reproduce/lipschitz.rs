@@ -36,15 +36,15 @@ pub fn tent() -> Vec<f64> {
     (0..17).map(|k| 0.8 - 0.5 * (f64::from(k) / 16.0 - 0.5).abs()).collect()
 }
 
-/// OSSB with `ε = γ = 0`, and with all three of its changes or with none.
+/// OSSB on raw evidence with `ε = γ = 0`, and with all three of its changes or with none.
 pub fn ossb<S: Structure>(structure: S, changed: bool) -> Result<Ossb<S>> {
     let policy = Ossb::new(structure)?.with_epsilon(0.0)?.with_gamma(0.0)?.with_patience(1.1)?;
-    policy.with_gate(changed)?.with_shrinking(changed)?.with_guard(changed)?.with_top_up(false)
+    policy.with_gate(changed)?.with_shrinking(changed)?.with_guard(changed)?.with_raw_evidence()
 }
 
 fn on_arms(means: &[f64], metric: &Metric, lipschitz: f64) -> Result<Experiment<'static, Arms>> {
     let (poslb, a) =
-        (Poslb::bernoulli(metric, lipschitz)?.with_top_up(false)?, means.len() as f64 / 10.0);
+        (Poslb::bernoulli(metric, lipschitz)?.with_raw_evidence()?, means.len() as f64 / 10.0);
     let structure = Lipschitz::new(metric, lipschitz, Bernoulli)?;
     Ok(Experiment::new(Arms::lipschitz(means, metric, lipschitz, Bernoulli)?)
         .policy("klucb", KlUcb::bernoulli(means.len())?)
@@ -52,12 +52,12 @@ fn on_arms(means: &[f64], metric: &Metric, lipschitz: f64) -> Result<Experiment<
         .policy("poslb a=1", poslb.with_log_log(1.0)?)
         .policy(
             "ckl-ucb",
-            CklUcb::bernoulli(metric, lipschitz)?.with_top_up(false)?.with_log_log(a)?,
+            CklUcb::bernoulli(metric, lipschitz)?.with_raw_evidence()?.with_log_log(a)?,
         )
         .policy(
             "oslb",
             Oslb::bernoulli(metric, lipschitz)?
-                .with_top_up(false)?
+                .with_raw_evidence()?
                 .with_epsilon(0.0)?
                 .with_patience(1.1)?,
         )
@@ -89,16 +89,20 @@ fn on_an_interval(function: Continuum, lipschitz: f64) -> Result<Experiment<'sta
         .policy("klucb", cells(|_| KlUcb::bernoulli(50))?)
         .policy(
             "poslb",
-            cells(|arms| Poslb::bernoulli(arms, lipschitz)?.with_top_up(false)?.with_log_log(5.0))?,
+            cells(|arms| {
+                Poslb::bernoulli(arms, lipschitz)?.with_raw_evidence()?.with_log_log(5.0)
+            })?,
         )
         .policy(
             "poslb a=1",
-            cells(|arms| Poslb::bernoulli(arms, lipschitz)?.with_top_up(false)?.with_log_log(1.0))?,
+            cells(|arms| {
+                Poslb::bernoulli(arms, lipschitz)?.with_raw_evidence()?.with_log_log(1.0)
+            })?,
         )
         .policy(
             "ckl-ucb",
             cells(|arms| {
-                CklUcb::bernoulli(arms, lipschitz)?.with_top_up(false)?.with_log_log(5.0)
+                CklUcb::bernoulli(arms, lipschitz)?.with_raw_evidence()?.with_log_log(5.0)
             })?,
         )
         .policy("ossb", cells(|arms| ossb(Lipschitz::new(arms, lipschitz, Bernoulli)?, true))?)

@@ -1,9 +1,9 @@
 #[cfg(feature = "serde")]
 use super::index_based::StoredIndices;
-use super::index_based::{IndexBased, LEADERS_MARGIN, published_weight};
+use super::index_based::{Contest, IndexBased, published_weight};
 use crate::math::Family;
 use crate::space::Metric;
-use crate::structured::{Decision, LeaderPolicy, LeaderRule, Lipschitz, Structure};
+use crate::structured::{Decision, LeaderPolicy, LeaderRule, Lipschitz};
 use crate::{Description, Result};
 use rand::Rng;
 
@@ -11,7 +11,8 @@ use rand::Rng;
 ///
 /// If the least played arm has `N_k < ln ln t`, it is played. Otherwise it plays the least played
 /// arm with `F_k(b_ℓ) < f(t) − 10⁻⁶` (see the [module](super) for the notation), or the leader if
-/// there is none. The [defaults](super#defaults) carry no proof.
+/// there is none. The [default](super#defaults) puts `F̃_k + ln N_k` in place of `F_k`, and carries
+/// no proof.
 ///
 /// **Cost:** as for [`Poslb`](super::Poslb).
 ///
@@ -24,12 +25,19 @@ pub struct CklUcbRule;
 
 impl LeaderRule<Lipschitz> for IndexBased<CklUcbRule> {
     fn describe(&self, structure: &Lipschitz) -> Description {
-        self.description("CKL-UCB", structure, Some(published_weight(structure)))
+        self.description("CKL-UCB", Some(published_weight(structure)))
+    }
+
+    #[inline]
+    fn holds(&self) -> bool {
+        self.trust.is_some()
     }
 
     fn decide(&mut self, round: &mut Decision<Lipschitz>) -> Result<()> {
-        if let Some(index) = self.screen_rivals(round) {
-            round.search.offer_by_count(|arm| round.structure.evidence_at(arm, index));
+        if let Some(contest) = self.screen_rivals(round) {
+            round
+                .search
+                .offer_by_count(round.log_counts, |arm| contest.score(round.structure, arm));
         }
         Ok(())
     }
@@ -39,27 +47,24 @@ impl LeaderRule<Lipschitz> for IndexBased<CklUcbRule> {
         round: &mut Decision<Lipschitz>,
         rng: &mut dyn Rng,
     ) -> Result<Option<usize>> {
-        let Some(index) = self.screen_rivals(round) else { return Ok(None) };
-        Ok(Some(round.search.draw_by_count(|arm| round.structure.evidence_at(arm, index), rng)))
+        let Some(contest) = self.screen_rivals(round) else { return Ok(None) };
+        Ok(Some(round.search.draw_by_count(
+            round.log_counts,
+            |arm| contest.score(round.structure, arm),
+            rng,
+        )))
     }
 }
 
 impl IndexBased<CklUcbRule> {
     /// Screens for the arms whose index may exceed the leader's, and returns the leader's index.
     /// It returns none if the round is settled without it.
-    fn screen_rivals(&self, round: &mut Decision<Lipschitz>) -> Option<f64> {
+    fn screen_rivals<'a>(&self, round: &mut Decision<'a, Lipschitz>) -> Option<Contest<'a>> {
         let (quota, budget) = (round.time().ln().ln(), self.budget(round.structure));
         if round.force(|count| count < quota) {
             return None;
         }
-        let index = self.contested_index(round, budget)?;
-        let bounds = round.structure.rivals_at(round.leader, index);
-        round.search.screen_with_counts(
-            bounds,
-            budget - LEADERS_MARGIN,
-            round.structure.statistics().counts(),
-        );
-        Some(index)
+        self.contest(round, budget).inspect(|contest| contest.screen(round, budget))
     }
 }
 
@@ -82,12 +87,13 @@ impl CklUcb {
     /// The published `a = 3K + 1`. At practical horizons it loses to KL-UCB.
     pub fn theory(self) -> Result<Self> {
         let weight = published_weight(self.structure());
-        self.with_log_log(weight)?.with_top_up(false)
+        self.with_log_log(weight)?.with_raw_evidence()?.with_top_up(false)
     }
 }
 
 saved! {
     CklUcb as "CklUcb" { common: StoredIndices }
     from |policy| (StoredIndices::of(policy),)
+    carrying { held }
     restore { common.into_policy(CklUcbRule) }
 }

@@ -3,8 +3,7 @@ use crate::math::Family;
 use crate::model::{Arm, ArmStatistics};
 use crate::select::argmax;
 use crate::space::Segment;
-use crate::structured::origin;
-use crate::{Description, Error, Policy, Result, check};
+use crate::{Description, Error, Origin, Policy, Result, check};
 use rand::{Rng, RngExt};
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
@@ -220,11 +219,11 @@ impl Policy for Hoo {
 
     fn describe(&self) -> Description {
         let alpha = self.exploration;
-        let origin = origin(alpha == PUBLISHED_EXPLORATION, alpha == DEFAULT_EXPLORATION);
-        Description::new("truncated HOO", origin)
+        let origin = Origin::of(alpha == PUBLISHED_EXPLORATION, alpha == DEFAULT_EXPLORATION);
+        let hoo = Description::new("truncated HOO", origin)
             .with("α", alpha)
             .with("L", check::Brief(self.lipschitz))
-            .with("horizon", self.horizon)
-            .with("rewards", format!("{:?}", self.family))
+            .with("horizon", self.horizon);
+        self.family.describe(hoo)
     }
 }

@@ -6,6 +6,7 @@ use crate::space::Metric;
 use crate::structured::StoredAllocation;
 use crate::structured::{
     AllocationBased, Decision, Estimates, EvidenceNeeded, LeaderPolicy, LeaderRule, Lipschitz,
+    Trust,
 };
 use crate::{Description, Result, check};
 
@@ -20,13 +21,15 @@ use crate::{Description, Result, check};
 /// The paper says that such a `u` always exists, but since `f(t) > ln t` there is often none. Here
 /// `u` is then the arm of lowest `F_k(m_ℓ)`, whose index keeps the leader in doubt.
 ///
-/// **Default.** `ε = 0`, arm `k`'s threshold is `ln(t / N_k)` in place of both `f(t)` and `ln t`, and
-/// the leader is played instead of `u` if it has fewer plays. It has the
-/// [top-up](super#the-top-up), and carries no proof.
+/// **Default.** It carries no proof. With `ε = 0`, it is the default of [`Ossb`](crate::structured::Ossb),
+/// but plays the least played of the short arms.
+///
+/// With [raw evidence](Self::with_raw_evidence) it is the published rule with `ln(t / N_k)` in place of
+/// both `f(t)` and `ln t`, and with the leader played instead of `u` if it has fewer plays.
 ///
 /// The allocation is reused and its gaps are floored as in [`Ossb`](crate::structured::Ossb).
 ///
-/// **Cost:** a round is `O(K)` for each of the few `F_k` that it computes. Only a round that solves
+/// **Cost:** a decision is `O(K)` for each of the few `F_k` that it computes. Only a round that solves
 /// the linear programme allocates, `O(K²)`.
 ///
 /// **Reference:** Magureanu, Combes and Proutière (2014), *Lipschitz bandits: regret lower bounds
@@ -49,19 +52,12 @@ impl LeaderRule<Lipschitz> for AllocationBased<OslbRule> {
         self.description::<Lipschitz>("OSLB", is_published, is_default)
             .with("ε", epsilon)
             .with("threshold", threshold)
+            .with_some("trust", self.trust_in_force().map(Trust::get))
     }
 
     fn decide(&mut self, round: &mut Decision<Lipschitz>) -> Result<()> {
-        let OslbRule { epsilon, log_log } = self.variant;
-        let (log_time, is_default) = (round.time().ln(), log_log.is_none());
-        let base = log_log_level(log_time, log_log.unwrap_or(0.0));
-        let needed = EvidenceNeeded { base, shrinking: is_default };
-        if self.is_settled(round)? || !self.is_in_doubt(round, needed)? {
-            return Ok(());
-        }
-        // The term in `ln ln t` belongs to the index alone, and not to the allocation.
-        let needed = EvidenceNeeded { base: log_time, ..needed };
-        if let Some(wanted) = self.offer_short(round, needed, 1.0, |count, _| count)? {
+        let (epsilon, is_default) = (self.variant.epsilon, self.variant.log_log.is_none());
+        if let Some(wanted) = self.arm_to_explore(round)? {
             let quota =
                 epsilon / round.statistics().arms() as f64 * round.statistics().count(wanted);
             let forced = quota > 1.0 && round.force(|count| count < quota);
@@ -73,6 +69,11 @@ impl LeaderRule<Lipschitz> for AllocationBased<OslbRule> {
     }
 
     #[inline]
+    fn holds(&self) -> bool {
+        self.trust_in_force().is_some()
+    }
+
+    #[inline]
     fn learn(
         &mut self,
         estimates: &mut Estimates<Lipschitz>,
@@ -81,6 +82,33 @@ impl LeaderRule<Lipschitz> for AllocationBased<OslbRule> {
         _: &mut LowestScore,
     ) -> Result<()> {
         self.record(estimates, arm, reward)
+    }
+}
+
+impl AllocationBased<OslbRule> {
+    /// If this is a round of exploration, the arm that it wants before forcing and the guard.
+    fn arm_to_explore(&mut self, round: &mut Decision<Lipschitz>) -> Result<Option<usize>> {
+        let (log_time, log_log) = (round.time().ln(), self.variant.log_log);
+        let base = log_log_level(log_time, log_log.unwrap_or(0.0));
+        let (needed, score) =
+            (EvidenceNeeded { base, shrinking: log_log.is_none() }, |count, _| count);
+        if self.is_settled(round)? {
+            return Ok(None);
+        }
+        match self.trust_in_force() {
+            Some(trust) => self.offer_trusted(round, trust, 1.0, score),
+            None if !self.is_in_doubt(round, needed)? => Ok(None),
+            // The term in `ln ln t` belongs to the index alone, and not to the allocation.
+            None => {
+                self.offer_short(round, EvidenceNeeded { base: log_time, ..needed }, 1.0, score)
+            }
+        }
+    }
+
+    /// The published threshold is for the raw evidence.
+    #[inline]
+    fn trust_in_force(&self) -> Option<Trust> {
+        self.trust.filter(|_| self.variant.log_log.is_none())
     }
 }
 
@@ -111,15 +139,16 @@ impl Oslb {
             .with_top_up(false)
     }
 
-    /// Switches to the published threshold and drops the guard, with this weight `a ≥ 0` of `ln ln t`.
+    /// Switches to the published rule, with this weight `a ≥ 0` of `ln ln t`.
     pub fn with_log_log(mut self, weight: f64) -> Result<Self> {
-        self.rule.variant.log_log = Some(check::non_negative("the weight of ln ln t", weight)?);
+        self.settings().variant.log_log =
+            Some(check::non_negative("the weight of ln ln t", weight)?);
         Ok(self)
     }
 
     /// The rate `ε` of forced exploration, in `[0, 1]`.
     pub fn with_epsilon(mut self, epsilon: f64) -> Result<Self> {
-        self.rule.variant.epsilon = check::unit("epsilon", epsilon)?;
+        self.settings().variant.epsilon = check::unit("epsilon", epsilon)?;
         Ok(self)
     }
 }
@@ -127,6 +156,7 @@ impl Oslb {
 saved! {
     Oslb as "Oslb" { common: StoredAllocation<Lipschitz>, epsilon: f64, log_log: Option<f64> }
     from |policy| (StoredAllocation::of(policy), policy.rule.variant.epsilon, policy.rule.variant.log_log)
+    carrying { held }
     restore {
         let policy = common.into_policy(OslbRule { epsilon, log_log: None })?.with_epsilon(epsilon)?;
         log_log.into_iter().try_fold(policy, Self::with_log_log)

@@ -1,6 +1,6 @@
+use super::index_based::IndexBased;
 #[cfg(feature = "serde")]
 use super::index_based::StoredIndices;
-use super::index_based::{IndexBased, LEADERS_MARGIN};
 use crate::math::Family;
 use crate::space::Metric;
 use crate::structured::{Decision, LeaderPolicy, LeaderRule, Lipschitz, Structure};
@@ -9,10 +9,10 @@ use crate::{Description, Result};
 /// POSLB: plays the arm with the least evidence against its reaching the leader's index.
 ///
 /// With `q = b_ℓ` (see the [module](super) for the notation), each other arm scores `F_k(q)`, and the
-/// lowest score is played. The leader scores `f(t)` and wins ties, to within 1e-6. The [defaults](super#defaults)
-/// carry no proof.
+/// lowest score is played. The leader scores `f(t)` and wins ties, to within 1e-6. The
+/// [default](super#defaults) puts `F̃_k + ln N_k` in place of `F_k`, and carries no proof.
 ///
-/// **Cost:** a round is `O(K)` for each of the few `F_k` that it computes, in place of `K²`, and
+/// **Cost:** a decision is `O(K)` for each of the few `F_k` that it computes, in place of `K²`, and
 /// allocates nothing. Memory is `O(K)` beside the metric's shared `K²`.
 ///
 /// **Reference:** Magureanu's doctoral thesis (2018). The index is that of [`CklUcb`](super::CklUcb),
@@ -35,24 +35,27 @@ pub struct PoslbRule {
 
 impl LeaderRule<Lipschitz> for IndexBased<PoslbRule> {
     fn describe(&self, structure: &Lipschitz) -> Description {
-        let is_published = self.variant.published_score;
-        self.description("POSLB", structure, is_published.then(|| published_weight(structure)))
+        let is_published = self.variant.published_score && self.trust.is_none();
+        self.description("POSLB", is_published.then(|| published_weight(structure)))
             .with("leader's score", if is_published { "N kl(m, b)" } else { "f(t)" })
+    }
+
+    #[inline]
+    fn holds(&self) -> bool {
+        self.trust.is_some()
     }
 
     fn decide(&mut self, round: &mut Decision<Lipschitz>) -> Result<()> {
         let budget = self.budget(round.structure);
-        let Some(index) = self.contested_index(round, budget) else { return Ok(()) };
-        let leaders_score = if self.variant.published_score {
+        let Some(contest) = self.contest(round, budget) else { return Ok(()) };
+        let leaders_score = if self.variant.published_score && self.trust.is_none() {
             let seen = round.statistics().arm(round.leader);
-            seen.count * round.structure.family().kl(seen.mean, index)
+            seen.count * round.structure.family().kl(seen.mean, contest.index)
         } else {
             budget
         };
-        round
-            .search
-            .screen(round.structure.rivals_at(round.leader, index), leaders_score - LEADERS_MARGIN);
-        round.search.offer_screened(|arm| round.structure.evidence_at(arm, index));
+        contest.screen(round, leaders_score);
+        round.search.offer_screened(|arm| contest.score(round.structure, arm));
         Ok(())
     }
 }
@@ -85,12 +88,13 @@ impl Poslb {
     pub fn theory(mut self) -> Result<Self> {
         self.rule.variant.published_score = true;
         let weight = published_weight(self.structure());
-        self.with_log_log(weight)?.with_top_up(false)
+        self.with_log_log(weight)?.with_raw_evidence()?.with_top_up(false)
     }
 }
 
 saved! {
     Poslb as "Poslb" { common: StoredIndices, published_score: bool }
     from |policy| (StoredIndices::of(policy), policy.rule.variant.published_score)
+    carrying { held }
     restore { common.into_policy(PoslbRule { published_score }) }
 }

@@ -18,7 +18,7 @@ pub(crate) struct LowestScore {
     fallback: usize,
     /// The score that a screened arm must be below.
     ceiling: f64,
-    /// The arms that passed the screen, with their lower bounds or, if so screened, their counts.
+    /// The arms that passed the screen, with their lower bounds.
     screened: Vec<(usize, f64)>,
     /// The screened arm of lowest bound, and that bound. Its score is computed first.
     likeliest: (usize, f64),
@@ -90,6 +90,19 @@ impl LowestScore {
         });
     }
 
+    /// Screens the arms again, by the tighter bounds that this function makes of the first ones.
+    #[inline]
+    pub fn tighten(&mut self, tighter: impl Fn(usize, f64) -> f64) {
+        self.likeliest.1 = f64::INFINITY;
+        self.screened.retain_mut(|(arm, bound)| {
+            *bound = tighter(*arm, *bound);
+            if *bound < self.likeliest.1 {
+                self.likeliest = (*arm, *bound);
+            }
+            *bound < self.ceiling
+        });
+    }
+
     /// Whether the score of some screened arm is below the ceiling.
     #[inline]
     pub fn any_qualifies<E>(
@@ -139,24 +152,11 @@ impl LowestScore {
         Ok(())
     }
 
-    /// [`screen`](Self::screen) for a rule that plays the least played arm whose score is below the
-    /// ceiling. One of the next two methods must follow it.
-    #[inline]
-    pub fn screen_with_counts(
-        &mut self,
-        bounds: impl Iterator<Item = (usize, f64)>,
-        ceiling: f64,
-        counts: &[f64],
-    ) {
-        self.screen(bounds, ceiling);
-        self.screened.iter_mut().for_each(|(arm, key)| *key = counts[*arm]);
-    }
-
-    /// Offers each screened arm whose score is below the ceiling, but with its count as the score.
-    pub fn offer_by_count(&mut self, mut score: impl FnMut(usize) -> f64) {
-        while let Some((arm, count)) = self.screened.pop() {
-            if score(arm) < self.ceiling {
-                self.offer(arm, count);
+    /// Offers the least played of the screened arms whose score is below the ceiling.
+    pub fn offer_by_count(&mut self, counts: &[f64], mut score: impl FnMut(usize) -> f64) {
+        while let Some((arm, _)) = self.screened.pop() {
+            if counts[arm] <= self.cutoff() && score(arm) < self.ceiling {
+                self.offer(arm, counts[arm]);
             }
         }
     }
@@ -166,11 +166,12 @@ impl LowestScore {
     #[inline]
     pub fn draw_by_count(
         &mut self,
+        counts: &[f64],
         mut score: impl FnMut(usize) -> f64,
         rng: &mut dyn Rng,
     ) -> usize {
         loop {
-            let count = |i: usize| self.screened[i].1;
+            let count = |i: usize| counts[self.screened[i].0];
             let fewest = (0..self.screened.len()).map(count).fold(f64::INFINITY, f64::min);
             let least_played = || (0..self.screened.len()).filter(|&i| count(i) == fewest);
             let Some(drawn) = least_played().nth(uniform_index(least_played().count(), rng)) else {
@@ -230,7 +231,8 @@ mod tests {
             let score = |arm: usize| scores[arm];
 
             search.start(ARMS, FALLBACK);
-            search.screen(bounds.into_iter().enumerate(), ceiling);
+            search.screen(bounds.map(|bound| bound - 1.0).into_iter().enumerate(), ceiling);
+            search.tighten(|arm, _| bounds[arm]);
             assert_eq!(search.any_qualifies::<()>(|arm| Ok(score(arm))), Ok(!qualified.is_empty()));
             search.offer_screened(score);
             check(search, || search.winner(rng), &qualified, &scores);
@@ -240,14 +242,14 @@ mod tests {
 
             let screen = |search: &mut LowestScore| {
                 search.start(ARMS, FALLBACK);
-                search.screen_with_counts(bounds.into_iter().enumerate(), ceiling, &counts);
+                search.screen(bounds.into_iter().enumerate(), ceiling);
             };
             screen(search);
-            search.offer_by_count(score);
+            search.offer_by_count(&counts, score);
             let lazy = &mut LowestScore::default();
             let draw = || {
                 screen(lazy);
-                lazy.draw_by_count(score, rng)
+                lazy.draw_by_count(&counts, score, rng)
             };
             check(search, draw, &qualified, &counts);
         }

@@ -1,10 +1,15 @@
 //! What OSLB and OSSB share: they explore as the lower bound's allocation prescribes.
 
+use super::decision::check_fitted_means;
 use super::plan::Plan;
-use super::{Decision, Estimates, LeaderPolicy, Structure, origin};
-use crate::{Description, Result, check};
+use super::{Decision, Estimates, LeaderPolicy, Structure, Trust};
+use crate::{Description, Origin, Result, check};
 
 const DEFAULT_PATIENCE: f64 = 1.1;
+
+/// An arm in doubt with at most so many plays is played without asking for an allocation, which would
+/// rest on little and be solved anew in almost every round.
+const FEW_PLAYS: f64 = 16.0;
 
 /// A rule that follows an allocation. `V` holds the options of OSLB or of OSSB.
 #[derive(Clone, Debug)]
@@ -13,8 +18,9 @@ pub struct AllocationBased<V> {
     /// The factor by which a count may grow before the allocation is solved again.
     patience: f64,
     top_up: bool,
+    /// None for the raw evidence.
+    pub(crate) trust: Option<Trust>,
     plan: Plan,
-    log_counts: Vec<f64>,
 }
 
 /// The evidence needed against an arm played `N` times: `base`, less `ln N` if it is `shrinking`.
@@ -33,29 +39,36 @@ impl EvidenceNeeded {
 
 impl<V, S: Structure> LeaderPolicy<AllocationBased<V>, S> {
     pub(crate) fn following_allocation(variant: V, structure: S) -> Self {
-        let log_counts = structure.statistics().counts().iter().map(|count| count.ln()).collect();
         let estimates = Estimates::new(structure, true);
         let plan = Plan::new(&estimates);
-        let rule = AllocationBased {
-            variant,
-            patience: DEFAULT_PATIENCE,
-            top_up: S::POOLS_NOISE,
-            plan,
-            log_counts,
-        };
+        let trust = Some(default_trust::<S>());
+        let rule =
+            AllocationBased { variant, patience: DEFAULT_PATIENCE, top_up: false, trust, plan };
         Self::from_parts(rule, estimates)
+    }
+
+    /// The [trust](crate::structured#trusted-evidence) `w`, from 0 to 1.
+    pub fn with_trust(mut self, trust: f64) -> Result<Self> {
+        self.settings().trust = Some(Trust::new(trust)?);
+        Ok(self)
+    }
+
+    /// Takes the structure's evidence as it is, in place of the trusted evidence, and holds no arm.
+    pub fn with_raw_evidence(mut self) -> Result<Self> {
+        self.settings().trust = None;
+        Ok(self)
     }
 
     /// Turns the [top-up](crate::lipschitz#the-top-up) on or off.
     pub fn with_top_up(mut self, top_up: bool) -> Result<Self> {
-        self.rule.top_up = top_up;
+        self.settings().top_up = top_up;
         Ok(self)
     }
 
     /// Keeps an allocation until the leader changes or some count grows by more than this factor,
     /// from 1 to 10. The default is 1.1; with 1 it is solved in every round that needs it.
     pub fn with_patience(mut self, patience: f64) -> Result<Self> {
-        self.rule.patience = check::within("patience", patience, 1.0..=10.0)?;
+        self.settings().patience = check::within("patience", patience, 1.0..=10.0)?;
         Ok(self)
     }
 
@@ -77,11 +90,12 @@ impl<V> AllocationBased<V> {
         is_published: bool,
         is_default: bool,
     ) -> Description {
-        let is_usual = self.top_up == S::POOLS_NOISE && self.patience == DEFAULT_PATIENCE;
-        let is_plain = !self.top_up && self.patience <= DEFAULT_PATIENCE;
-        Description::new(rule, origin(is_published && is_plain, is_default && is_usual))
-            .with("top-up", self.top_up)
-            .with("patience", self.patience)
+        let is_default = is_default && self.trust == Some(default_trust::<S>());
+        let origin = Origin::of(
+            is_published && !self.top_up && self.patience <= DEFAULT_PATIENCE,
+            is_default && !self.top_up && self.patience == DEFAULT_PATIENCE,
+        );
+        Description::new(rule, origin).with("top-up", self.top_up).with("patience", self.patience)
     }
 
     /// Whether the round needs no allocation, because the top-up has offered arms or because the
@@ -99,7 +113,8 @@ impl<V> AllocationBased<V> {
         round: &mut Decision<impl Structure>,
         needed: EvidenceNeeded,
     ) -> Result<bool> {
-        round.any_rival_below(needed.base, |arm| needed.reduction(self.log_counts[arm]))
+        let log_counts = round.log_counts;
+        round.any_rival_below(needed.base, |arm| needed.reduction(log_counts[arm]))
     }
 
     /// Offers each arm that is short of plays, `N < margin · ĉ · needed`, at its `score(N, ĉ)`. If none
@@ -114,14 +129,43 @@ impl<V> AllocationBased<V> {
         score: impl Fn(f64, f64) -> f64,
     ) -> Result<Option<usize>> {
         let allocation = self.plan.allocation(round.structure)?;
-        let counts = round.structure.statistics().counts().iter().zip(&self.log_counts);
+        let log_counts = round.log_counts;
+        let counts = round.structure.statistics().counts().iter().zip(log_counts);
         for (arm, (&plays, (&count, &log_count))) in allocation.iter().zip(counts).enumerate() {
             if count < margin * plays * (needed.base - needed.reduction(log_count)) {
                 round.search.offer(arm, score(count, plays));
             }
         }
         if round.search.lowest().is_none() {
-            round.offer_rivals(|arm| needed.reduction(self.log_counts[arm]))?;
+            round.offer_rivals(|arm| needed.reduction(log_counts[arm]))?;
+        }
+        Ok(round.search.lowest().map(|(arm, _)| arm))
+    }
+
+    /// Offers the arms that structured IMED prefers to the leader. The arms that are short of plays,
+    /// `N < margin · ĉ · ln(N_ℓ / N)`, and have fewer than its choice replace them, each at its
+    /// `score(N, ĉ)`. Returns an arm of lowest score.
+    #[inline]
+    pub(crate) fn offer_trusted(
+        &mut self,
+        round: &mut Decision<impl Structure>,
+        trust: Trust,
+        margin: f64,
+        score: impl Fn(f64, f64) -> f64,
+    ) -> Result<Option<usize>> {
+        let needed = round.log_counts[round.leader];
+        round.offer_doubtful(trust, needed)?;
+        let seen = round.structure.statistics();
+        let doubtful = round.search.lowest().map_or(0.0, |(arm, _)| seen.count(arm));
+        if doubtful > FEW_PLAYS {
+            let allocation = self.plan.allocation(round.structure)?;
+            let wanted = |arm: usize| margin * allocation[arm] * (needed - round.log_counts[arm]);
+            let is_short = |&arm: &usize| seen.count(arm) < doubtful.min(wanted(arm));
+            let mut short = (0..seen.arms()).filter(is_short).peekable();
+            if short.peek().is_some() {
+                round.search.start(seen.arms(), round.leader);
+            }
+            short.for_each(|arm| round.search.offer(arm, score(seen.count(arm), allocation[arm])));
         }
         Ok(round.search.lowest().map(|(arm, _)| arm))
     }
@@ -134,18 +178,13 @@ impl<V> AllocationBased<V> {
         reward: f64,
     ) -> Result<()> {
         estimates.record(arm, reward)?;
-        self.log_counts[arm] = estimates.structure.statistics().count(arm).ln();
         self.plan.follow(estimates, arm, self.patience);
         Ok(())
     }
 }
 
-/// Fails unless the fitted means, if there are any, are a finite number for each arm.
-#[inline]
-fn check_fitted_means(structure: &impl Structure) -> Result<()> {
-    let Some(means) = structure.fitted_means() else { return Ok(()) };
-    check::length("the fitted means", means.len(), structure.statistics().arms())?;
-    check::all_within("the structure's fitted means", means, f64::MIN..=f64::MAX)
+fn default_trust<S: Structure>() -> Trust {
+    if S::POOLS_NOISE { Trust::DEFAULT } else { Trust::FULL }
 }
 
 /// The part of the stored form that OSLB and OSSB have in common.
@@ -154,28 +193,31 @@ pub(crate) struct StoredAllocation<S> {
     structure: S,
     patience: f64,
     top_up: bool,
+    trust: Option<Trust>,
     plan: Plan,
 }
 
 saved! {
     impl[S: Structure + Stored] StoredAllocation<S> as "Explorer"<S> { structure: S, patience: f64, top_up: bool }
+    adding { trust: f64 = |stored| stored.trust.map(Trust::get) }
     carrying { plan }
     restore {
         let estimates = Estimates::new(structure, true);
-        Ok(Self { plan: Plan::new(&estimates), structure: estimates.structure, patience, top_up })
+        let (plan, trust) = (Plan::new(&estimates), trust.map(Trust::new).transpose()?);
+        Ok(Self { structure: estimates.structure, patience, top_up, trust, plan })
     }
 }
 
 #[cfg(feature = "serde")]
 impl<S: Structure> StoredAllocation<S> {
     pub fn of<V>(policy: &LeaderPolicy<AllocationBased<V>, S>) -> Self {
-        let AllocationBased { patience, top_up, ref plan, .. } = *policy.rule;
-        Self { structure: policy.structure().clone(), patience, top_up, plan: plan.clone() }
+        let AllocationBased { patience, top_up, trust, ref plan, .. } = *policy.rule;
+        Self { structure: policy.structure().clone(), patience, top_up, trust, plan: plan.clone() }
     }
 
     pub fn into_policy<V>(self, variant: V) -> Result<LeaderPolicy<AllocationBased<V>, S>> {
         let mut policy = LeaderPolicy::following_allocation(variant, self.structure);
-        policy.rule.plan = self.plan;
+        (policy.rule.trust, policy.rule.plan) = (self.trust, self.plan);
         policy.with_patience(self.patience)?.with_top_up(self.top_up)
     }
 }

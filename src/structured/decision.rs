@@ -1,6 +1,7 @@
 //! One round's decision, and the steps that rules build it from.
 
-use super::{Estimates, Structure, evidence_alone};
+use super::policy::fitted_means;
+use super::{Estimates, Structure, Trust, own_evidence};
 use crate::check::{self, Brief};
 use crate::math::Family;
 use crate::model::ArmStatistics;
@@ -11,6 +12,7 @@ use crate::{Error, Result};
 pub(crate) struct Decision<'a, S> {
     pub structure: &'a mut S,
     pub leaders: &'a Leaders,
+    pub log_counts: &'a [f64],
     /// The one of the leaders that was drawn for this round.
     pub leader: usize,
     /// Its winner is played. That is the leader until another arm is offered.
@@ -24,9 +26,10 @@ impl<'a, S: Structure> Decision<'a, S> {
         leader: usize,
         search: &'a mut LowestScore,
     ) -> Self {
-        let Estimates { structure, leaders } = estimates;
+        let Estimates { structure, leaders, log_counts } = estimates;
+        structure.refresh();
         search.start(structure.statistics().arms(), leader);
-        Self { structure, leaders, leader, search }
+        Self { structure, leaders, log_counts, leader, search }
     }
 
     #[inline]
@@ -53,7 +56,7 @@ impl<'a, S: Structure> Decision<'a, S> {
     /// is mostly noise, and without more plays it could keep a wrong leader in place.
     #[inline]
     pub fn top_up(&mut self) -> bool {
-        let (seen, family) = (self.structure.statistics(), self.structure.family());
+        let seen = self.structure.statistics();
         if !seen.rounds().is_multiple_of(8) {
             return false;
         }
@@ -61,7 +64,7 @@ impl<'a, S: Structure> Decision<'a, S> {
         let quota = log_time.min(self.time() / (50 * seen.arms()) as f64);
         for (arm, &count) in seen.counts().iter().enumerate() {
             if count < quota
-                && evidence_alone(seen, family, self.leader, arm) + count.ln() < log_time
+                && own_evidence(self.structure, arm, seen.mean(self.leader)) + count.ln() < log_time
             {
                 self.search.offer(arm, count);
             }
@@ -99,20 +102,9 @@ impl<'a, S: Structure> Decision<'a, S> {
         ceiling: f64,
         penalty: impl Fn(usize) -> f64,
     ) -> Result<bool> {
-        let (arms, mut impossible) = (self.statistics().arms(), None);
-        let rivals = self.structure.rivals(self.leader).filter(|&(arm, bound)| {
-            let possible = arm < arms && !bound.is_nan();
-            if !possible {
-                impossible = Some((arm, bound));
-            }
-            possible
-        });
-        self.search.screen(rivals.map(|(arm, bound)| (arm, bound + penalty(arm))), ceiling);
-        if let Some((arm, bound)) = impossible {
-            check::index("the structure's rival", arm, arms)?;
-            let name = format_args!("the structure's bound on the evidence against arm {arm}");
-            return Err(Error::invalid(name, bound, "a number"));
-        }
+        let arms = self.statistics().arms();
+        let rivals = self.structure.rivals(self.leader);
+        screen(self.search, rivals, arms, ceiling, |arm, bound| bound + penalty(arm))?;
         self.search
             .any_qualifies(|arm| Ok(evidence(self.structure, self.leader, arm)? + penalty(arm)))
     }
@@ -124,12 +116,96 @@ impl<'a, S: Structure> Decision<'a, S> {
             Ok(evidence(self.structure, self.leader, arm)? + penalty(arm))
         })
     }
+
+    /// Offers the arms other than the leader whose structured IMED index is below the ceiling, each at
+    /// that index.
+    #[inline]
+    pub fn offer_doubtful(&mut self, trust: Trust, ceiling: f64) -> Result<()> {
+        let (arms, log_counts) = (self.statistics().arms(), self.log_counts);
+        let contenders = self.structure.contenders(self.leader)?;
+        let first_bound = |arm: usize, excess| trust.weigh(0.0, excess) + log_counts[arm];
+        screen(self.search, contenders, arms, ceiling, first_bound)?;
+        self.tighten(trust, leading_mean(self.structure, self.leader));
+        self.search.try_offer_screened(|arm| {
+            Ok(trusted_evidence(self.structure, trust, self.leader, arm)? + log_counts[arm])
+        })
+    }
+
+    /// Takes each screened arm's own evidence against `level` into its bound, which so far rests on the
+    /// structure alone. That costs a divergence, which the arms already ruled out are spared.
+    #[inline]
+    pub fn tighten(&mut self, trust: Trust, level: f64) {
+        self.search.tighten(|arm, bound| {
+            let own = own_evidence(self.structure, arm, level);
+            (own + self.log_counts[arm]).max(bound + (1.0 - trust.get()) * own)
+        });
+    }
 }
 
-/// The structure's evidence against an arm, which only round-off may take below 0.
+/// Fails unless the fitted means, if there are any, are a finite number for each arm.
+#[inline]
+pub(super) fn check_fitted_means(structure: &impl Structure) -> Result<()> {
+    check_fitted_length(structure)?;
+    let means = structure.fitted_means().unwrap_or_default();
+    check::all_within("the structure's fitted means", means, f64::MIN..=f64::MAX)
+}
+
+/// The part of that check which holds before any reward.
+#[inline]
+pub(super) fn check_fitted_length(structure: &impl Structure) -> Result<()> {
+    let Some(means) = structure.fitted_means() else { return Ok(()) };
+    check::length("the fitted means", means.len(), structure.statistics().arms())
+}
+
+/// Screens the arms that a structure lists, by the `score` of the bound on each one's evidence.
+#[inline]
+fn screen(
+    search: &mut LowestScore,
+    bounds: impl Iterator<Item = (usize, f64)>,
+    arms: usize,
+    ceiling: f64,
+    score: impl Fn(usize, f64) -> f64,
+) -> Result<()> {
+    let mut impossible = None;
+    let bounds = bounds.filter(|&(arm, bound)| {
+        let possible = arm < arms && !bound.is_nan();
+        if !possible {
+            impossible = Some((arm, bound));
+        }
+        possible
+    });
+    search.screen(bounds.map(|(arm, bound)| (arm, score(arm, bound))), ceiling);
+    let Some((arm, bound)) = impossible else { return Ok(()) };
+    check::index("the structure's rival", arm, arms)?;
+    let name = format_args!("the structure's bound on the evidence against arm {arm}");
+    Err(Error::invalid(name, bound, "a number"))
+}
+
 #[inline]
 fn evidence(structure: &mut impl Structure, leader: usize, arm: usize) -> Result<f64> {
-    let evidence = structure.evidence(leader, arm);
+    checked(structure.evidence(leader, arm), arm)
+}
+
+/// `Ẽ_k`, for an arm other than the leader.
+#[inline]
+pub(super) fn trusted_evidence(
+    structure: &mut impl Structure,
+    trust: Trust,
+    leader: usize,
+    arm: usize,
+) -> Result<f64> {
+    let own = own_evidence(structure, arm, leading_mean(structure, leader));
+    Ok(trust.weigh(own, checked(structure.excess(leader, arm)?, arm)?))
+}
+
+#[inline]
+fn leading_mean(structure: &impl Structure, leader: usize) -> f64 {
+    fitted_means(structure).unwrap_or(structure.statistics().means())[leader]
+}
+
+/// A structure's evidence against an arm, which only round-off may take below 0.
+#[inline]
+fn checked(evidence: f64, arm: usize) -> Result<f64> {
     if evidence >= -1e-6 {
         return Ok(evidence);
     }

@@ -1,5 +1,7 @@
+use super::decision::check_fitted_length;
 use super::{
     AllocationBased, Decision, Estimates, EvidenceNeeded, LeaderPolicy, LeaderRule, Structure,
+    Trust,
 };
 use crate::select::LowestScore;
 use crate::{Description, Result, check};
@@ -13,15 +15,24 @@ use crate::{Description, Result, check};
 /// the leader. If not, this is the `s`-th round of exploration: play the least played arm if it has
 /// at most `ε s` plays, else the arm of lowest `N_k / ĉ_k`.
 ///
-/// **Default.** `ε = γ = 0`, with three changes that lower the regret a great deal at practical
-/// horizons, and carry no proof:
+/// **Default.** It carries no proof. With `ε = γ = 0`, [`StructuredImed`](super::StructuredImed) says
+/// when to explore, and the allocation says where:
 ///
-/// 1. *Gate.* Play the leader if the evidence against every other arm has `E_k + ln N_k ≥ ln t`.
+/// 1. Play the leader unless some other arm has `Ẽ_k + ln N_k < ln N_ℓ`, for the
+///    [trusted evidence](super#trusted-evidence) `Ẽ_k`. Let `d` be the arm for which that sum is least.
+/// 2. An arm is short if `N_k < ĉ_k ln(N_ℓ / N_k)` and `N_k < N_d`. If `N_d > 16`, play the short arm of
+///    lowest `N_k / ĉ_k`. Otherwise, or if none is short, play `d`.
+///
+/// The arm is then [held](super#holding-an-arm). The trust is 1 unless the structure
+/// [pools noise](Structure::POOLS_NOISE).
+///
+/// **Between the two** lie three changes to the published rule, on the structure's raw evidence `E_k`.
+/// [`with_raw_evidence`](Self::with_raw_evidence) gives all three, and turning one off gives the others.
+///
+/// 1. *Gate.* Play the leader if every other arm has `E_k + ln N_k ≥ ln t`.
 /// 2. *Shrinking threshold.* An arm is short if `N_k < ĉ_k ln(t / N_k)`. Take the short arm of
 ///    lowest `N_k / ĉ_k`; if none is short, that of lowest `E_k + ln N_k`.
 /// 3. *Leader guard.* Play the leader instead if it has fewer plays than that arm.
-///
-/// On Lipschitz arms the default also has the [top-up](crate::lipschitz#the-top-up).
 ///
 /// The allocation is reused for a while (see [`with_patience`](Self::with_patience)), and solved with
 /// every gap at least 1e-6 (times `σ` for Gaussian rewards, and times the best mean for exponential
@@ -29,7 +40,7 @@ use crate::{Description, Result, check};
 ///
 /// Exponential [rewards near zero](crate::mab#rewards-near-zero) earn their arm more plays.
 ///
-/// **Cost:** a round is `O(K)` and the structure's own work. Only a round that solves may allocate.
+/// **Cost:** a decision is `O(K)` and the structure's own work. Only a round that solves may allocate.
 ///
 /// **Reference:** Combes, Magureanu and Proutière (2017), *Minimal exploration in structured
 /// stochastic bandits*, NIPS.
@@ -68,6 +79,7 @@ impl<S: Structure> LeaderRule<S> for AllocationBased<OssbRule> {
             .with("gate", gate)
             .with("shrinking", shrinking)
             .with("guard", guard)
+            .with_some("trust", self.trust_in_force().map(Trust::get))
     }
 
     #[inline]
@@ -80,6 +92,11 @@ impl<S: Structure> LeaderRule<S> for AllocationBased<OssbRule> {
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    fn holds(&self) -> bool {
+        self.trust_in_force().is_some()
     }
 
     #[inline]
@@ -107,19 +124,28 @@ impl AllocationBased<OssbRule> {
     fn arm_to_explore(&mut self, round: &mut Decision<impl Structure>) -> Result<Option<usize>> {
         let OssbRule { gamma, gate, shrinking, .. } = self.variant;
         let needed = EvidenceNeeded { base: round.time().ln(), shrinking };
-        if self.is_settled(round)? || gate && !self.is_in_doubt(round, needed)? {
+        let score = |count, plays| count / plays;
+        if self.is_settled(round)? {
             return Ok(None);
         }
-        self.offer_short(round, needed, 1.0 + gamma, |count, plays| count / plays)
+        match self.trust_in_force() {
+            Some(trust) => self.offer_trusted(round, trust, 1.0 + gamma, score),
+            None if gate && !self.is_in_doubt(round, needed)? => Ok(None),
+            None => self.offer_short(round, needed, 1.0 + gamma, score),
+        }
+    }
+
+    /// The trusted evidence refines the three changes, so it is used only with all of them.
+    #[inline]
+    fn trust_in_force(&self) -> Option<Trust> {
+        self.trust.filter(|_| self.variant.gate && self.variant.shrinking && self.variant.guard)
     }
 }
 
 impl<S: Structure> Ossb<S> {
     /// The default rule on this structure.
     pub fn new(structure: S) -> Result<Self> {
-        if let Some(means) = structure.fitted_means() {
-            check::length("the fitted means", means.len(), structure.statistics().arms())?;
-        }
+        check_fitted_length(&structure)?;
         let (gate, shrinking, guard) = (true, true, true);
         let rule = OssbRule { epsilon: 0.0, gamma: 0.0, gate, shrinking, guard, explorations: 0 };
         Ok(Self::following_allocation(rule, structure))
@@ -130,37 +156,37 @@ impl<S: Structure> Ossb<S> {
     pub fn theory(self) -> Result<Self> {
         let epsilon = 0.5 / self.statistics().arms() as f64;
         let plain = self.with_gate(false)?.with_shrinking(false)?.with_guard(false)?;
-        plain.with_top_up(false)?.with_epsilon(epsilon)?.with_gamma(0.1)
+        plain.with_raw_evidence()?.with_top_up(false)?.with_epsilon(epsilon)?.with_gamma(0.1)
     }
 
     /// The rate `ε` of forced exploration, from 0 to `1/K`.
     pub fn with_epsilon(mut self, epsilon: f64) -> Result<Self> {
         let most = (self.statistics().arms() as f64).recip();
-        self.rule.variant.epsilon = check::within("epsilon", epsilon, 0.0..=most)?;
+        self.settings().variant.epsilon = check::within("epsilon", epsilon, 0.0..=most)?;
         Ok(self)
     }
 
     /// The margin `γ ≥ 0` by which the allocation is overshot.
     pub fn with_gamma(mut self, gamma: f64) -> Result<Self> {
-        self.rule.variant.gamma = check::non_negative("gamma", gamma)?;
+        self.settings().variant.gamma = check::non_negative("gamma", gamma)?;
         Ok(self)
     }
 
     /// Turns the gate on or off.
     pub fn with_gate(mut self, gate: bool) -> Result<Self> {
-        self.rule.variant.gate = gate;
+        self.settings().variant.gate = gate;
         Ok(self)
     }
 
     /// Turns the shrinking threshold on or off. Off, `ln N_k` is dropped from the gate too.
     pub fn with_shrinking(mut self, shrinking: bool) -> Result<Self> {
-        self.rule.variant.shrinking = shrinking;
+        self.settings().variant.shrinking = shrinking;
         Ok(self)
     }
 
     /// Turns the leader guard on or off.
     pub fn with_guard(mut self, guard: bool) -> Result<Self> {
-        self.rule.variant.guard = guard;
+        self.settings().variant.guard = guard;
         Ok(self)
     }
 }
@@ -174,7 +200,7 @@ saved! {
         let OssbRule { epsilon, gamma, gate, shrinking, guard, explorations } = policy.rule.variant;
         (super::StoredAllocation::of(policy), epsilon, gamma, gate, shrinking, guard, explorations)
     }
-    carrying { retrials }
+    carrying { retrials, held }
     restore {
         let policy = common.into_policy(OssbRule { epsilon, gamma, gate, shrinking, guard, explorations })?;
         check::count("the number of explorations", explorations, 0..=policy.statistics().rounds())?;

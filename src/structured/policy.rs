@@ -4,13 +4,17 @@ use super::{Decision, Structure, check_reward};
 use crate::model::ArmStatistics;
 use crate::select::{Leaders, LowestScore, Memo, Retrials};
 use crate::version::{Version, Versioned};
-use crate::{Description, Origin, Policy, Result};
+use crate::{Description, Policy, Result};
 use rand::Rng;
+
+/// An arm with `N` plays is held for `⌊N / HOLD⌋` rounds after the one in which it was chosen.
+const HOLD: u64 = 32;
 
 /// A rule `R` on a [`Structure`] `S`. It plays each arm once, and from then on the rule decides
 /// between the leader and some other arm.
 ///
-/// Use it through its aliases, which state their rules: [`Ossb`](super::Ossb), [`Osub`](super::Osub),
+/// Use it through its aliases, which state their rules: [`StructuredImed`](super::StructuredImed),
+/// [`Ossb`](super::Ossb), [`Osub`](super::Osub),
 /// [`Poslb`](crate::lipschitz::Poslb), [`CklUcb`](crate::lipschitz::CklUcb) and
 /// [`Oslb`](crate::lipschitz::Oslb).
 #[derive(Clone, Debug)]
@@ -18,6 +22,8 @@ pub struct LeaderPolicy<R, S> {
     pub(crate) rule: Versioned<R>,
     pub(crate) estimates: Versioned<Estimates<S>>,
     pub(crate) retrials: Retrials,
+    /// An arm that the rule chose and that was played, with the rounds for which it is still held.
+    pub(crate) held: Option<(usize, u64)>,
     /// The last search, keyed on the rule, the estimates and the leader that it started from.
     last: Memo<(Version, Version, usize), LowestScore>,
 }
@@ -48,6 +54,12 @@ pub(crate) trait LeaderRule<S: Structure>: Clone {
         false
     }
 
+    /// Whether a chosen arm is [held](super#holding-an-arm).
+    #[inline]
+    fn holds(&self) -> bool {
+        false
+    }
+
     /// Learns from a checked arm and reward. `scratch` is memory for a search.
     #[inline]
     fn learn(
@@ -74,28 +86,21 @@ pub(crate) trait LeaderRule<S: Structure>: Clone {
     }
 }
 
-/// Whose choice a rule's settings are.
-pub(crate) fn origin(is_published: bool, is_default: bool) -> Origin {
-    match (is_published, is_default) {
-        (true, _) => Origin::Published,
-        (_, true) => Origin::Default,
-        _ => Origin::Custom,
-    }
-}
-
 /// A structure with what it has learnt, and the arms that lead in it.
 #[derive(Clone, Debug)]
 pub(crate) struct Estimates<S> {
     pub structure: S,
     pub leaders: Leaders,
+    pub log_counts: Vec<f64>,
 }
 
 impl<S: Structure> Estimates<S> {
     /// With `first_pass`, every arm is played once before the rule decides anything.
     pub fn new(structure: S, first_pass: bool) -> Self {
         let seen = structure.statistics();
-        let means = fitted_means(&structure).unwrap_or(seen.means());
-        Self { leaders: Leaders::new(means, seen.counts(), first_pass), structure }
+        let mut leaders = Leaders::new(seen.means(), seen.counts(), first_pass);
+        fitted_means(&structure).inspect(|means| leaders.set_all(means, seen.counts()));
+        Self { leaders, log_counts: seen.counts().iter().map(|n| n.ln()).collect(), structure }
     }
 
     #[inline]
@@ -104,8 +109,9 @@ impl<S: Structure> Estimates<S> {
         let seen = self.structure.statistics();
         match fitted_means(&self.structure) {
             Some(means) => self.leaders.set_all(means, seen.counts()),
-            None => self.leaders.set(arm, seen.mean(arm), seen.count(arm)),
+            None => self.leaders.set(arm, seen.means(), seen.counts()),
         }
+        self.log_counts[arm] = seen.count(arm).ln();
         Ok(())
     }
 }
@@ -113,7 +119,7 @@ impl<S: Structure> Estimates<S> {
 /// The structure's fitted means, if it has one for each arm. A reward cannot be taken back, so a bad
 /// fit is reported by the next decision and not by the update that made it.
 #[inline]
-fn fitted_means(structure: &impl Structure) -> Option<&[f64]> {
+pub(super) fn fitted_means(structure: &impl Structure) -> Option<&[f64]> {
     structure.fitted_means().filter(|means| means.len() == structure.statistics().arms())
 }
 
@@ -124,8 +130,15 @@ impl<R, S: Structure> LeaderPolicy<R, S> {
             retrials: Retrials::new(Some(structure.family()), structure.statistics()),
             rule: Versioned::new(rule),
             estimates: Versioned::new(estimates),
+            held: None,
             last: Memo::default(),
         }
+    }
+
+    /// The rule, for a setter. No arm stays held, so that the change takes effect at once.
+    pub(crate) fn settings(&mut self) -> &mut R {
+        self.held = None;
+        &mut self.rule
     }
 
     /// The structure, with what it has learnt.
@@ -146,6 +159,34 @@ impl<R, S: Structure> LeaderPolicy<R, S> {
     }
 }
 
+#[expect(private_bounds, reason = "the methods are private too")]
+impl<R: LeaderRule<S>, S: Structure> LeaderPolicy<R, S> {
+    /// The rounds for which `arm` is held after it has been played in this one.
+    #[inline]
+    fn rounds_to_hold(&mut self, arm: usize) -> u64 {
+        if let Some((_, rounds)) = self.held.filter(|&(held, _)| held == arm) {
+            return rounds - 1;
+        }
+        let rounds = self.statistics().count(arm) as u64 / HOLD;
+        if rounds > 0 && self.rule.holds() && self.would_choose(arm) { rounds } else { 0 }
+    }
+
+    /// Whether one arm leads and the rule then chooses `arm`. Only `update` may start a hold, and its
+    /// arm may come from a log, so it asks again unless the search of `select` is at hand.
+    fn would_choose(&mut self, arm: usize) -> bool {
+        let leaders = &self.estimates.leaders;
+        if leaders.count() > 1 || leaders.unplayed() {
+            return false;
+        }
+        let leader = leaders.nth(0);
+        if let Some(search) = self.last.get(&self.key(leader)) {
+            return search.probability(arm) > 0.0;
+        }
+        let round = &mut Decision::new(&mut *self.estimates, leader, self.last.scratch());
+        self.rule.decide(round).is_ok() && round.search.probability(arm) > 0.0
+    }
+}
+
 impl<R: LeaderRule<S>, S: Structure> Policy for LeaderPolicy<R, S> {
     type Context = ();
     type Action = usize;
@@ -153,7 +194,7 @@ impl<R: LeaderRule<S>, S: Structure> Policy for LeaderPolicy<R, S> {
 
     #[inline]
     fn select(&mut self, _: &(), rng: &mut dyn Rng) -> Result<usize> {
-        if let Some(arm) = self.retrials.draw(rng) {
+        if let Some(arm) = self.retrials.draw(rng).or(self.held.map(|(arm, _)| arm)) {
             return Ok(arm);
         }
         let leader = self.estimates.leaders.draw(rng);
@@ -171,7 +212,9 @@ impl<R: LeaderRule<S>, S: Structure> Policy for LeaderPolicy<R, S> {
     #[inline]
     fn update(&mut self, _: &(), &arm: &usize, &reward: &f64) -> Result<()> {
         self.validate(&(), &arm, &reward)?;
+        let rounds = self.rounds_to_hold(arm);
         self.rule.learn(&mut self.estimates, arm, reward, self.last.scratch())?;
+        self.held = (rounds > 0).then_some((arm, rounds));
         if !self.rule.is_published() {
             self.retrials.record(arm, reward, self.estimates.structure.statistics());
         }
@@ -185,6 +228,9 @@ impl<R: LeaderRule<S>, S: Structure> Policy for LeaderPolicy<R, S> {
         }
         if let Some(probability) = self.retrials.probability(arm) {
             return Some(probability);
+        }
+        if let Some((held, _)) = self.held {
+            return Some(f64::from(arm == held));
         }
         let leaders = &self.estimates.leaders;
         let total = if leaders.unplayed() {
@@ -206,8 +252,8 @@ impl<R: LeaderRule<S>, S: Structure> Policy for LeaderPolicy<R, S> {
 
     fn describe(&self) -> Description {
         let structure = self.structure();
-        let rule = self.rule.describe(structure);
-        rule.with("structure", structure.name())
-            .with("rewards", format!("{:?}", structure.family()))
+        structure
+            .family()
+            .describe(self.rule.describe(structure).with("structure", structure.name()))
     }
 }

@@ -381,14 +381,14 @@ fn spectral(audit: &mut Audit) -> Result<()> {
 fn lipschitz(audit: &mut Audit) -> Result<()> {
     let metric = Metric::evenly_spaced(3)?;
     audit.check(
-        "poslb poslb-gaussian-theory poslb-evenly-spaced",
+        "poslb poslb-gaussian-theory poslb-evenly-spaced poslb-trusted",
         Poslb::bernoulli(&metric, 1.0)?,
         |p, f| f.arms(p, p.statistics()).and("indices", p.indices()),
     );
     audit.check("ckl-ucb", CklUcb::bernoulli(&metric, 1.0)?, |p, f| {
         f.arms(p, p.statistics()).and("indices", p.indices())
     });
-    audit.check("oslb oslb-theory", Oslb::bernoulli(&metric, 1.0)?, |p, f| {
+    audit.check("oslb oslb-theory oslb-trusted", Oslb::bernoulli(&metric, 1.0)?, |p, f| {
         f.statistics(p.statistics()).and("allocation", p.allocation())
     });
     audit.check("hoo hoo-sparse", Hoo::bernoulli(0.0..=1.0, 1.0, 100)?, |p, f| {
@@ -407,7 +407,7 @@ fn lipschitz(audit: &mut Audit) -> Result<()> {
 /// so its probabilities are left out.
 fn structured(audit: &mut Audit) -> Result<()> {
     let (line, metric) = (Graph::line(3)?, Metric::evenly_spaced(3)?);
-    audit.check("ossb", Ossb::new(Unstructured::new(3, COIN)?)?, |p, f| {
+    audit.check("ossb ossb-trusted", Ossb::new(Unstructured::new(3, COIN)?)?, |p, f| {
         f.statistics(p.statistics()).and("allocation", p.allocation())
     });
     audit.check("ossb-unimodal-theory", Ossb::new(Unimodal::new(&line, COIN)?)?, |p, f| {
@@ -419,8 +419,16 @@ fn structured(audit: &mut Audit) -> Result<()> {
     audit.check("ossb-linear", Ossb::new(Linear::new(&offered(), 1.0)?)?, |p, f| {
         f.statistics(p.statistics()).and("allocation", p.allocation())
     });
-    audit.check("osub osub-climbing", Osub::bernoulli(&line)?, |p, f| {
+    audit.check("osub osub-climbing osub-trusted", Osub::bernoulli(&line)?, |p, f| {
         f.arms(p, p.statistics()).and("leads", p.leads()).and("first pass", p.first_pass())
+    });
+    let cones = StructuredImed::new(Lipschitz::new(&metric, 1.0, COIN)?)?;
+    audit.check("structured-imed", cones, |p, f| {
+        f.statistics(p.statistics()).and("indices", p.indices().ok())
+    });
+    let peak = StructuredImed::new(Unimodal::new(&line, COIN)?)?;
+    audit.check("structured-imed-unimodal", peak, |p, f| {
+        f.statistics(p.statistics()).and("indices", p.indices().ok())
     });
 
     // These files have two arms and three users.

@@ -12,11 +12,11 @@ const BAD: [(usize, f64); 4] = [(5, 0.5), (0, f64::NAN), (0, f64::INFINITY), (1,
 fn policies_on_arms_keep_the_contract() -> Result<()> {
     let (metric, arms) = (Metric::evenly_spaced(5)?, || Bernoulli::new(MEANS));
     let bad = || BAD.into_iter().chain([(0, 1.5)]);
-    keeps_contract("poslb", Poslb::bernoulli(&metric, 1.0)?, arms()?, bad());
+    keeps_contract("poslb-trusted", Poslb::bernoulli(&metric, 1.0)?, arms()?, bad());
     let gaussian = Poslb::gaussian(&metric, 1.0, 0.5)?.theory()?;
     keeps_contract("poslb-gaussian-theory", gaussian, Gaussian::new(MEANS, 0.5)?, BAD);
     keeps_contract("ckl-ucb", CklUcb::bernoulli(&metric, 1.0)?, arms()?, bad());
-    keeps_contract("oslb", Oslb::bernoulli(&metric, 1.0)?, arms()?, bad());
+    keeps_contract("oslb-trusted", Oslb::bernoulli(&metric, 1.0)?, arms()?, bad());
     keeps_contract("oslb-theory", Oslb::bernoulli(&metric, 1.0)?.theory(0.1)?, arms()?, bad());
     Ok(())
 }

@@ -5,11 +5,13 @@ use crate::plain::*;
 use manyarms::env::Arms;
 use manyarms::lipschitz::{CklUcb, Oslb, Poslb};
 use manyarms::math::Family;
+use manyarms::model::ArmStatistics;
 use manyarms::space::Metric;
+use manyarms::structured::{LeaderPolicy, Lipschitz};
 use manyarms::{Policy, Result};
 use rand::RngExt;
 
-const ROUNDS: usize = 1200;
+const ROUNDS: usize = 1000;
 
 /// Instances that keep the structure, that break it, and that are full of ties.
 fn instances() -> Result<Vec<(Cones, Arms)>> {
@@ -36,13 +38,76 @@ fn instances() -> Result<Vec<(Cones, Arms)>> {
     Ok(instances)
 }
 
+/// POSLB on raw evidence, with the guards against its noise.
+fn raw_poslb(cones: &Cones) -> Result<Poslb> {
+    let policy = Poslb::new(&cones.metric, cones.lipschitz, cones.family)?;
+    policy.with_raw_evidence()?.with_top_up(true)?.with_log_log(cones.weight())
+}
+
+/// Asserts that a policy follows a rule that holds its arm.
+fn follows_holding<R>(
+    policy: LeaderPolicy<R, Lipschitz>,
+    arms: &Arms,
+    rule: impl Fn(&LeaderPolicy<R, Lipschitz>, &ArmStatistics, usize) -> Vec<usize>,
+) where
+    LeaderPolicy<R, Lipschitz>: Policy<Context = (), Action = usize, Feedback = f64>,
+{
+    let mut holding = Holding::default();
+    follows(policy, arms.clone(), ROUNDS / 2, |policy| {
+        let seen = policy.statistics();
+        let decide = || chances(seen.means(), seen, |leader| rule(policy, seen, leader));
+        holding.chances(seen.means(), seen, decide)
+    });
+}
+
+#[test]
+fn the_defaults_follow_their_rules() -> Result<()> {
+    for (cones, arms) in instances()? {
+        let Cones { ref metric, lipschitz, family } = cones;
+        follows_holding(Poslb::new(metric, lipschitz, family)?, &arms, |_, seen, leader| {
+            or_leader(lowest(cones.contesting(seen, leader)), leader)
+        });
+        follows_holding(CklUcb::new(metric, lipschitz, family)?, &arms, |_, seen, leader| {
+            if seen.count(least_played(seen)[0]) < time(seen).ln().ln() {
+                return least_played(seen);
+            }
+            let above = cones.contesting(seen, leader).into_iter();
+            or_leader(lowest(above.map(|(k, _)| (k, seen.count(k)))), leader)
+        });
+        let oslb = Oslb::new(metric, lipschitz, family)?.with_patience(1.0)?;
+        follows_holding(oslb, &arms, |policy, seen, leader| {
+            let level = seen.mean(leader);
+            if (0..seen.arms()).any(|k| k != leader && ties(seen.mean(k), level)) {
+                return vec![leader];
+            }
+            let index = |k| cones.score(seen, leader, k, level);
+            allocated(seen, leader, index, || policy.allocation().unwrap(), |count, _| count)
+        });
+    }
+    Ok(())
+}
+
+#[test]
+fn a_default_index_is_where_the_score_reaches_ln_t() -> Result<()> {
+    let cones =
+        Cones { metric: Metric::evenly_spaced(4)?, lipschitz: 0.3, family: Family::Bernoulli };
+    let history = [(0.25, 40), (0.5, 3), (0.75, 30), (0.625, 8)];
+    let policy = taught(Poslb::bernoulli(&cones.metric, 0.3)?, &history);
+    let seen = policy.statistics();
+    for (k, index) in policy.indices().into_iter().enumerate() {
+        let fits = |q| cones.score(seen, 2, k, q) <= 82f64.ln();
+        assert!((index - largest_fitting(seen.mean(k), 1.0, fits)).abs() < 1e-8, "arm {k}");
+    }
+    Ok(())
+}
+
 #[test]
 fn poslb_follows_its_rule() -> Result<()> {
     for (cones, arms) in instances()? {
-        let default = Poslb::new(&cones.metric, cones.lipschitz, cones.family)?;
+        let raw = raw_poslb(&cones)?;
         let count = arms.arms() as f64;
         for (policy, a, published) in
-            [(default.clone(), cones.weight(), false), (default.theory()?, 3.0 * count, true)]
+            [(raw.clone(), cones.weight(), false), (raw.theory()?, 3.0 * count, true)]
         {
             follows(policy, arms.clone(), ROUNDS, |policy| {
                 cones.poslb(policy.statistics(), a, published)
@@ -57,7 +122,7 @@ fn ckl_ucb_follows_its_rule() -> Result<()> {
     for (cones, arms) in instances()? {
         let policy = CklUcb::new(&cones.metric, cones.lipschitz, cones.family)?
             .with_log_log(2.0)?
-            .with_top_up(false)?;
+            .with_raw_evidence()?;
         follows(policy, arms, ROUNDS, |policy| {
             let seen = policy.statistics();
             chances(seen.means(), seen, |leader| {
@@ -80,7 +145,7 @@ fn oslb_follows_its_rule() -> Result<()> {
     {
         let policy = Oslb::new(&cones.metric, cones.lipschitz, cones.family)?
             .with_patience(1.0)?
-            .with_top_up(false)?;
+            .with_raw_evidence()?;
         let policy = if published { policy.theory(0.9)?.with_log_log(1.0)? } else { policy };
         follows(policy, arms, ROUNDS / 2, |policy| {
             let seen = policy.statistics();
@@ -88,7 +153,7 @@ fn oslb_follows_its_rule() -> Result<()> {
             let threshold = |k| if published { level(t, 1.0) } else { (t / seen.count(k)).ln() };
             chances(seen.means(), seen, |leader| {
                 let evidence = cones.below(seen, leader, seen.mean(leader), f64::INFINITY);
-                let tied = evidence.iter().any(|&(k, _)| seen.mean(k) == seen.mean(leader));
+                let tied = evidence.iter().any(|&(k, _)| ties(seen.mean(k), seen.mean(leader)));
                 if tied || evidence.iter().all(|&(k, f)| f >= threshold(k)) {
                     return vec![leader];
                 }
@@ -117,9 +182,7 @@ fn poslb_follows_its_rule_on_two_hundred_arms() -> Result<()> {
         Cones { metric: Metric::evenly_spaced(200)?, lipschitz: 3.0, family: Family::Bernoulli };
     let arms = Arms::random_lipschitz(&cones.metric, 3.0, 0.1..=0.9, cones.family, &mut rng(2))?;
     let a = cones.weight();
-    follows(Poslb::bernoulli(&cones.metric, 3.0)?, arms, 2500, |policy| {
-        cones.poslb(policy.statistics(), a, false)
-    });
+    follows(raw_poslb(&cones)?, arms, 2500, |policy| cones.poslb(policy.statistics(), a, false));
     Ok(())
 }
 
@@ -127,10 +190,8 @@ fn poslb_follows_its_rule_on_two_hundred_arms() -> Result<()> {
 fn huge_rewards_that_cancel_leave_the_shortcut_exact() -> Result<()> {
     let cones =
         Cones { metric: Metric::evenly_spaced(6)?, lipschitz: 1.0, family: Family::gaussian(1.0)? };
-    let mut policy = taught(
-        Poslb::gaussian(&cones.metric, 1.0, 1.0)?,
-        &[(0.0, 9), (0.1, 7), (0.2, 5), (0.3, 9), (0.4, 8), (0.5, 30)],
-    );
+    let mut policy =
+        taught(raw_poslb(&cones)?, &[(0.0, 9), (0.1, 7), (0.2, 5), (0.3, 9), (0.4, 8), (0.5, 30)]);
     for (arm, size) in [(1, 1e9), (4, 1e15), (2, 1e50)] {
         policy.select(&(), &mut rng(1))?;
         [-size, size].iter().try_for_each(|reward| policy.update(&(), &arm, reward))?;
@@ -144,8 +205,10 @@ fn huge_rewards_that_cancel_leave_the_shortcut_exact() -> Result<()> {
 #[test]
 fn the_top_up_returns_to_an_arm_that_only_the_others_exclude() -> Result<()> {
     let (metric, history) = (Metric::evenly_spaced(3)?, [(0.25, 399), (0.25, 1), (0.5, 1600)]);
-    let poslb = taught(Poslb::bernoulli(&metric, 0.1)?, &history);
-    let oslb = taught(Oslb::bernoulli(&metric, 0.1)?, &history);
+    let poslb =
+        taught(Poslb::bernoulli(&metric, 0.1)?.with_raw_evidence()?.with_top_up(true)?, &history);
+    let oslb =
+        taught(Oslb::bernoulli(&metric, 0.1)?.with_raw_evidence()?.with_top_up(true)?, &history);
     assert_eq!([poslb.probability(&(), &1), oslb.probability(&(), &1)], [Some(1.0); 2]);
     assert_eq!(poslb.with_top_up(false)?.probability(&(), &2), Some(1.0));
     assert_eq!(oslb.with_top_up(false)?.probability(&(), &2), Some(1.0));

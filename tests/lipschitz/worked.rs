@@ -27,11 +27,13 @@ fn assert_near(got: &[f64], want: &[f64], tolerance: f64) {
 
 #[test]
 fn poslb_and_ckl_ucb_play_the_arm_whose_index_exceeds_the_leaders() -> Result<()> {
-    let poslb = taught(Poslb::bernoulli(&metric()?, 1.0)?, &HISTORY).with_log_log(weight())?;
+    let poslb = taught(Poslb::bernoulli(&metric()?, 1.0)?.with_raw_evidence()?, &HISTORY)
+        .with_log_log(weight())?;
     assert_near(&poslb.indices(), &[0.76508, 0.77759, 0.86134, 0.84006], 5e-6);
     assert_eq!(poslb.probability(&(), &2), Some(1.0));
     assert_eq!(poslb.theory()?.with_log_log(weight())?.probability(&(), &2), Some(1.0));
-    let ckl_ucb = taught(CklUcb::bernoulli(&metric()?, 1.0)?, &HISTORY).with_log_log(weight())?;
+    let ckl_ucb = taught(CklUcb::bernoulli(&metric()?, 1.0)?.with_raw_evidence()?, &HISTORY)
+        .with_log_log(weight())?;
     assert_eq!(ckl_ucb.probability(&(), &2), Some(1.0));
     Ok(())
 }
@@ -90,20 +92,25 @@ fn published_oslb_has_the_regret_of_the_papers_algorithm() -> Result<()> {
 }
 
 #[test]
-fn with_a_huge_l_the_index_is_that_of_kl_ucb() -> Result<()> {
+fn with_a_huge_l_the_index_is_that_of_kl_ucb_plus_or_of_kl_ucb() -> Result<()> {
     for family in [Family::Bernoulli, Family::gaussian(2.0)?, Family::Poisson] {
-        let policy = taught(Poslb::new(&metric()?, 1e9, family)?.with_log_log(0.0)?, &HISTORY);
+        let policy = taught(Poslb::new(&metric()?, 1e9, family)?, &HISTORY);
         let level = time(policy.statistics()).ln();
-        let alone = HISTORY.map(|(mean, count)| family.upper_bound(mean, level / count as f64));
-        assert_near(&policy.indices(), &alone, 1e-9);
+        let counted = HISTORY.map(|(mean, count)| (mean, count as f64));
+        let plus = counted.map(|(mean, n)| family.upper_bound(mean, (level - n.ln()) / n));
+        assert_near(&policy.indices(), &plus, 1e-9);
+        let alone = counted.map(|(mean, n)| family.upper_bound(mean, level / n));
+        assert_near(&policy.with_raw_evidence()?.indices(), &alone, 1e-9);
     }
     Ok(())
 }
 
 #[test]
 fn an_index_is_its_mean_when_the_neighbours_already_exclude_it() -> Result<()> {
-    let policy =
-        taught(Poslb::bernoulli(&Metric::evenly_spaced(2)?, 0.01)?, &[(0.125, 500), (0.75, 2)]);
+    let policy = taught(
+        Poslb::bernoulli(&Metric::evenly_spaced(2)?, 0.01)?.with_raw_evidence()?,
+        &[(0.125, 500), (0.75, 2)],
+    );
     assert_eq!(policy.indices()[1], 0.75);
     Ok(())
 }

@@ -1,4 +1,5 @@
 use crate::common::*;
+use crate::plain::taught;
 use manyarms::env::{ArrivingUsers, Bernoulli, Gaussian, GraphOfBandits};
 use manyarms::math::Family;
 use manyarms::space::{Features, Graph, Metric};
@@ -18,7 +19,7 @@ fn users() -> Result<(Metric, GraphOfBandits)> {
 fn ossb_and_osub_keep_the_contract() -> Result<()> {
     let (family, line, arms) = (Family::Bernoulli, Graph::line(4)?, || Bernoulli::new(MEANS));
     let bad = || BAD.into_iter().chain([(0, -0.5)]);
-    keeps_contract("ossb", Ossb::new(Unstructured::new(4, family)?)?, arms()?, bad());
+    keeps_contract("ossb-trusted", Ossb::new(Unstructured::new(4, family)?)?, arms()?, bad());
     keeps_contract(
         "ossb-unimodal-theory",
         Ossb::new(Unimodal::new(&line, family)?)?.theory()?,
@@ -30,13 +31,24 @@ fn ossb_and_osub_keep_the_contract() -> Result<()> {
     let linear =
         Linear::new(&Features::from_rows(MEANS.map(|mean| [mean, 1.0 - mean * mean]))?, 0.5)?;
     keeps_contract("ossb-linear", Ossb::new(linear)?, Gaussian::new(MEANS, 0.5)?, BAD);
-    keeps_contract("osub", Osub::bernoulli(&line)?, arms()?, bad());
+    keeps_contract("osub-trusted", Osub::bernoulli(&line)?, arms()?, bad());
     keeps_contract(
         "osub-climbing",
         Osub::bernoulli(&line)?.with_first_pass(false)?,
         arms()?,
         bad(),
     );
+    Ok(())
+}
+
+#[test]
+fn structured_imed_keeps_the_contract() -> Result<()> {
+    let cones = Lipschitz::new(&Metric::evenly_spaced(4)?, 1.0, Family::Bernoulli)?;
+    // After this history the checks meet held arms.
+    let policy = taught(StructuredImed::new(cones)?, &MEANS.map(|mean| (mean, 70)));
+    keeps_contract("structured-imed", policy, Bernoulli::new(MEANS)?, BAD);
+    let peak = StructuredImed::new(Unimodal::new(&Graph::ring(4)?, Family::gaussian(0.5)?)?)?;
+    keeps_contract("structured-imed-unimodal", peak, Gaussian::new(MEANS, 0.5)?, BAD);
     Ok(())
 }
 
@@ -62,6 +74,10 @@ fn rounds_allocate_nothing() -> Result<()> {
         Bernoulli::new(MEANS)?,
     );
     allocates_nothing("osub", Osub::bernoulli(&Graph::line(4)?)?, Bernoulli::new(MEANS)?);
+    for graph in [Graph::line(4)?, Graph::ring(4)?] {
+        let policy = StructuredImed::new(Unimodal::new(&graph, Family::Bernoulli)?)?;
+        allocates_nothing("structured-imed", policy, Bernoulli::new(MEANS)?);
+    }
     allocates_nothing("imed-gs", ImedGs::new(2, &users)?.theory()?, env);
     Ok(())
 }
@@ -77,7 +93,13 @@ fn one_arm_ties_and_rewards_of_any_size_stop_no_policy() -> Result<()> {
     ] {
         let (family, arms) = (Family::gaussian(noise)?, means.len());
         let features = Features::from_fn(arms, 2, |arm, i| (arm as f64).powi(i as i32 + 1))?;
-        let policies: [Boxed; 4] = [
+        let policies: [Boxed; 6] = [
+            Box::new(StructuredImed::new(Unimodal::new(&Graph::line(arms)?, family)?)?),
+            Box::new(StructuredImed::new(Lipschitz::new(
+                &Metric::evenly_spaced(arms)?,
+                1.0,
+                family,
+            )?)?),
             Box::new(Ossb::new(Unstructured::new(arms, family)?)?),
             Box::new(Ossb::new(Linear::new(&features, noise)?)?.theory()?),
             Box::new(Ossb::new(Lipschitz::new(&Metric::evenly_spaced(arms)?, 1.0, family)?)?),
@@ -101,6 +123,7 @@ fn one_arm_ties_and_rewards_of_any_size_stop_no_policy() -> Result<()> {
 fn bad_parameters_are_refused() -> Result<()> {
     let ossb = || Ossb::new(Unstructured::new(4, Family::Bernoulli)?);
     assert!(ossb()?.with_epsilon(0.3).unwrap_err().to_string().starts_with("epsilon is 0.3"));
+    assert!(ossb()?.with_trust(1.5).unwrap_err().to_string().starts_with("trust is 1.5"));
     assert!(ossb()?.with_gamma(-1.0).is_err());
     assert!(
         Osub::bernoulli(&Graph::new(3, [(0, 1)])?)

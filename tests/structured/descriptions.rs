@@ -42,8 +42,33 @@ fn every_policy_says_whose_rule_it_follows() -> Result<()> {
     assert_eq!(ImedGsStar::new(2, &metric)?.describe().origin(), Published);
     assert_eq!(ImedGsPerUser::new(2, &metric)?.describe().origin(), Default);
 
+    let imed = StructuredImed::new(Unimodal::new(&line, Bernoulli)?)?;
+    assert_eq!(
+        [imed.describe().origin(), imed.with_trust(1.0)?.describe().origin()],
+        [Default, Custom]
+    );
+
     let cells = Discretised::new(0.0..=1.0, 6, |arms| Poslb::bernoulli(arms, 0.5))?;
     let text = cells.describe().to_string();
     assert!(text.contains("structure = Lipschitz with L = 0.5") && text.contains("cells = 6"));
+    Ok(())
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_file_saved_on_raw_evidence_goes_on_with_it() -> Result<()> {
+    fn settings<P: Policy + crate::common::Saveable>(name: &str) -> Result<String> {
+        let path = format!("{}/tests/saved/{name}.bin", env!("CARGO_MANIFEST_DIR"));
+        Ok(manyarms::load::<P>(path)?.describe().to_string())
+    }
+    let lipschitz = [
+        settings::<Poslb>("poslb")?,
+        settings::<CklUcb>("ckl-ucb")?,
+        settings::<Oslb>("oslb")?,
+        settings::<Ossb<Lipschitz>>("ossb-lipschitz")?,
+    ];
+    assert!(lipschitz.iter().all(|text| text.contains("top-up = true") && !text.contains("trust")));
+    assert!(!settings::<Osub>("osub")?.contains("trust"));
+    assert!(settings::<Osub>("osub-trusted")?.contains("trust = 0.6"));
     Ok(())
 }

@@ -65,7 +65,7 @@ fn write(allocation: &mut [f64], plays: [f64; 3]) -> Result<()> {
 
 /// Arm 0 leads, and both others are in doubt.
 fn in_doubt(structure: Custom) -> Result<Ossb<Custom>> {
-    Ok(taught(Ossb::new(structure)?, &[(0.5, 200), (0.4, 10), (0.45, 5)]))
+    Ok(taught(Ossb::new(structure)?, &[(0.5, 200), (0.4, 25), (0.45, 20)]))
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn a_broken_structure_is_an_error_that_names_the_cause_and_changes_nothing() -> 
         (Custom { fitted: Some(&[0.5, 0.4]), ..custom() }, "fitted means is 2"),
     ] {
         let arms = &mut Bernoulli::new([0.5, 0.4, 0.45])?;
-        assert!(play(&mut Ossb::new(structure.clone())?, arms, 100, &mut rng(1)).is_err());
+        assert!(play(&mut Ossb::new(structure.clone())?, arms, 300, &mut rng(1)).is_err());
 
         let mut policy = in_doubt(structure)?;
         let before = format!("{policy:?}");
@@ -103,7 +103,7 @@ fn the_published_rule_learns_nothing_in_a_round_whose_solve_fails() -> Result<()
     let broken = Custom { allocation: |_| Err(Error::other("no solution")), ..custom() };
     let mut policy = in_doubt(broken)?.theory()?;
     assert!(policy.update(&(), &0, &1.0).is_err());
-    assert_eq!((policy.statistics().rounds(), policy.allocation()), (215, None));
+    assert_eq!((policy.statistics().rounds(), policy.allocation()), (245, None));
     Ok(())
 }
 
@@ -111,6 +111,8 @@ fn the_published_rule_learns_nothing_in_a_round_whose_solve_fails() -> Result<()
 fn round_off_below_zero_and_the_leaders_own_entry_are_no_failure() -> Result<()> {
     let allocation = |plays: &mut [f64]| write(plays, [f64::INFINITY, 50.0, -1e-13]);
     let mut policy = in_doubt(Custom { allocation, evidence: Some(-1e-15), ..custom() })?;
+    assert_eq!(policy.select(&(), &mut rng(1))?, 2);
+    let mut policy = policy.with_raw_evidence()?;
     assert_eq!(policy.select(&(), &mut rng(1))?, 1);
     assert_eq!(policy.allocation(), Some(vec![0.0, 50.0, 0.0]));
     Ok(())
@@ -148,7 +150,7 @@ fn awkward_rewards(family: Family, rng: &mut dyn Rng) -> impl Fn(&mut dyn Rng) -
 
 fn survives(structure: impl Structure, rng: &mut dyn Rng) -> Result<()> {
     let reward = awkward_rewards(structure.family(), rng);
-    let mut policy = Ossb::new(structure)?.with_gate(rng.random())?;
+    let mut policy = Ossb::new(structure)?.with_raw_evidence()?.with_gate(rng.random())?;
     (0..40).try_for_each(|_| {
         let arm = policy.select(&(), rng)?;
         policy.update(&(), &arm, &reward(rng))

@@ -7,6 +7,7 @@ mod plain;
 mod contract;
 mod descriptions;
 mod failures;
+mod imed;
 mod imed_gs;
 mod ossb;
 mod osub;

@@ -31,14 +31,14 @@ fn the_published_rule_explores_where_the_default_is_content() -> Result<()> {
     Ok(())
 }
 
-/// Checks the default and the published rule, given the evidence against an arm as written out.
+/// Checks the three changes and the published rule, given the evidence against an arm as written out.
 fn follows_both_rules<S: Structure>(
     structure: S,
     arms: &Arms,
     evidence: impl Fn(&ArmStatistics, usize, usize) -> f64,
 ) -> Result<()> {
     for published in [false, true] {
-        let policy = Ossb::new(structure.clone())?.with_patience(1.0)?.with_top_up(false)?;
+        let policy = Ossb::new(structure.clone())?.with_patience(1.0)?.with_raw_evidence()?;
         let policy = if published { policy.theory()? } else { policy };
         let explorations = Cell::new(0.0);
         let mut history = History::new(policy.statistics().arms());
@@ -55,7 +55,7 @@ fn follows_both_rules<S: Structure>(
                 let sure = arms.family() == Family::Bernoulli && means[leader] == 1.0;
                 let score = |k| evidence(seen, leader, k) + count(k).ln();
                 let gated = !published && others().all(|k| score(k) >= t.ln());
-                if sure || gated || others().any(|k| means[k] == means[leader]) {
+                if sure || gated || others().any(|k| ties(means[k], means[leader])) {
                     return vec![leader];
                 }
                 let plays = policy.allocation().unwrap();

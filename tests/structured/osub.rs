@@ -4,7 +4,7 @@ use manyarms::adapt::{Delay, Delayed};
 use manyarms::env::Arms;
 use manyarms::math::Family;
 use manyarms::space::Graph;
-use manyarms::structured::{Ossb, Osub, Unimodal};
+use manyarms::structured::{Ossb, Osub, Structure, Unimodal};
 use manyarms::{Policy, Result};
 
 #[test]
@@ -22,13 +22,14 @@ fn the_leader_is_played_every_third_lead_on_a_line() -> Result<()> {
 }
 
 #[test]
-fn it_follows_its_rule_with_or_without_a_single_peak() -> Result<()> {
+fn on_raw_evidence_it_follows_its_rule_with_or_without_a_single_peak() -> Result<()> {
     let graph = Graph::grid(3, 4)?;
     for (family, published) in
         [(Family::Bernoulli, false), (Family::Bernoulli, true), (Family::gaussian(0.5)?, false)]
     {
         let default = Osub::new(&graph, family)?;
-        let (policy, a) = if published { (default.theory()?, 3.0) } else { (default, 0.0) };
+        let (policy, a) =
+            if published { (default.theory()?, 3.0) } else { (default.with_raw_evidence()?, 0.0) };
         let hill = Arms::random_unimodal(&graph, 0.0..=1.0, family, &mut rng(1))?;
         for arms in [
             hill,
@@ -53,6 +54,49 @@ fn it_follows_its_rule_with_or_without_a_single_peak() -> Result<()> {
             });
         }
     }
+    Ok(())
+}
+
+#[test]
+fn the_default_follows_its_rule_and_reviews_the_far_arms() -> Result<()> {
+    let (line, family) = (Graph::line(9)?, Family::Bernoulli);
+    let shelf = Arms::new([0.5, 0.505, 0.51, 0.515, 0.52, 0.525, 0.53, 0.535, 0.6], family)?;
+    let (mut due, mut next_review, mut reviewed) = (Vec::<(usize, f64)>::new(), 0.0, 0);
+    follows(Osub::new(&line, family)?, shelf, 1500, |policy| {
+        let (seen, mut structure) = (policy.statistics(), policy.structure().clone());
+        let rounds = seen.rounds() as f64;
+        due.retain(|&(k, count)| seen.count(k) < count);
+        if due.is_empty() && rounds >= next_review && !seen.counts().contains(&0.0) {
+            next_review = (1.03 * rounds).ceil();
+            // Among several leaders, the review starts from the one that the policy is seen to use.
+            let mut lists = leaders(seen.means(), seen).into_iter().map(|leader| {
+                let far = (0..9).filter(|k: &usize| k.abs_diff(leader) > 1).filter(|&k| {
+                    let own = seen.count(k) * family.kl_plus(seen.mean(k), seen.mean(leader));
+                    let evidence = trusted(0.6, own, structure.excess(leader, k).unwrap());
+                    evidence + seen.count(k).ln() < seen.count(leader).ln()
+                });
+                far.map(|k| (k, 1.125 * seen.count(k))).collect::<Vec<_>>()
+            });
+            let is_played = |&(k, _): &(usize, f64)| policy.probability(&(), &k) == Some(1.0);
+            due = lists.find(|list| list.last().is_some_and(is_played)).unwrap_or_default();
+        }
+        chances(seen.means(), seen, |leader| {
+            let budget = |k| (time(seen) / seen.count(k)).ln() / seen.count(k);
+            let index = |k| (k, -family.upper_bound(seen.mean(k), budget(k)));
+            let near = line.neighbours(leader).iter().copied().chain([leader]);
+            match due.last() {
+                Some(&(arm, _)) => vec![arm],
+                None if seen.count(leader) < (policy.leads()[leader] + 1) as f64 / 3.0 => {
+                    vec![leader]
+                }
+                None => lowest(near.map(index)),
+            }
+        })
+        .into_iter()
+        .inspect(|&chance| reviewed += usize::from(chance > 0.0 && !due.is_empty()))
+        .collect()
+    });
+    assert!(reviewed > 50, "{reviewed} rounds went to far arms");
     Ok(())
 }
 
@@ -87,13 +131,15 @@ fn a_setter_between_select_and_probability_takes_effect() -> Result<()> {
     let line = Graph::line(5)?;
     // Arm 0 has one reward and is far from the leader, so only the top-up plays it.
     let history = [(0.0, 1), (0.2, 99), (0.2, 100), (0.2, 100), (0.4, 700)];
-    let ossb = Ossb::new(Unimodal::new(&line, Family::Bernoulli)?)?.with_top_up(true)?;
+    let ossb = Ossb::new(Unimodal::new(&line, Family::Bernoulli)?)?
+        .with_raw_evidence()?
+        .with_top_up(true)?;
     let mut ossb = taught(ossb, &history);
     assert_eq!(ossb.select(&(), &mut rng(1))?, 0);
     assert_eq!(ossb.probability(&(), &0), Some(1.0));
     assert_eq!(ossb.with_top_up(false)?.probability(&(), &0), Some(0.0));
 
-    let mut osub = taught(Osub::bernoulli(&line)?, &history);
+    let mut osub = taught(Osub::bernoulli(&line)?.with_raw_evidence()?, &history);
     assert_eq!(osub.select(&(), &mut rng(1))?, 4);
     assert_eq!(osub.with_log_log(100.0)?.probability(&(), &3), Some(1.0));
     Ok(())

@@ -20,10 +20,74 @@ pub fn least_played(seen: &ArmStatistics) -> Vec<usize> {
     lowest(seen.counts().iter().copied().enumerate())
 }
 
+/// Whether a mean is the best but for round-off.
+pub fn ties(mean: f64, best: f64) -> bool {
+    mean >= best - 1e-12 * best.abs()
+}
+
+/// `Ẽ`, from an arm's own evidence and the structure's excess.
+pub fn trusted(trust: f64, own: f64, excess: f64) -> f64 {
+    if excess > own { own + trust * (excess - own) } else { own }
+}
+
+/// Adds the holding of an arm to a plain rule, which must be asked once in every round.
+#[derive(Default)]
+pub struct Holding {
+    counts: Vec<f64>,
+    /// The last round's probabilities, if a hold could start in it.
+    chances: Option<Vec<f64>>,
+    /// The held arm, and the count at which it is let go.
+    held: Option<(usize, f64)>,
+}
+
+impl Holding {
+    pub fn chances(
+        &mut self,
+        means: &[f64],
+        seen: &ArmStatistics,
+        rule: impl FnOnce() -> Vec<f64>,
+    ) -> Vec<f64> {
+        if let Some(arm) = (0..self.counts.len()).find(|&k| seen.count(k) > self.counts[k]) {
+            let was_chosen = self.chances.take().is_some_and(|chances| chances[arm] > 0.0);
+            let fresh =
+                was_chosen.then(|| (arm, seen.count(arm) + (self.counts[arm] / 32.0).floor()));
+            self.held =
+                fresh.or(self.held).filter(|&(held, end)| held == arm && seen.count(arm) < end);
+        }
+        self.counts = seen.counts().to_vec();
+        if let Some((held, _)) = self.held {
+            return (0..seen.arms()).map(|arm| f64::from(arm == held)).collect();
+        }
+        let chances = rule();
+        self.chances = (leaders(means, seen).len() == 1).then(|| chances.clone());
+        chances
+    }
+}
+
+/// The arms of the default OSLB or OSSB, given each arm's structured IMED index.
+pub fn allocated(
+    seen: &ArmStatistics,
+    leader: usize,
+    index: impl Fn(usize) -> f64,
+    allocation: impl Fn() -> Vec<f64>,
+    score: fn(f64, f64) -> f64,
+) -> Vec<usize> {
+    let others = (0..seen.arms()).filter(|&k| k != leader).map(|k| (k, index(k)));
+    let doubtful = lowest(others.filter(|&(_, index)| index < seen.count(leader).ln()));
+    let Some(most) = doubtful.first().map(|&k| seen.count(k)).filter(|&count| count > 16.0) else {
+        return or_leader(doubtful, leader);
+    };
+    let plays = allocation();
+    let wanted = |k: usize| plays[k] * (seen.count(leader) / seen.count(k)).ln();
+    let short = (0..seen.arms()).filter(|&k| seen.count(k) < most.min(wanted(k)));
+    let short = lowest(short.map(|k| (k, score(seen.count(k), plays[k]))));
+    if short.is_empty() { doubtful } else { short }
+}
+
 /// The least played of the arms with the largest mean.
 pub fn leaders(means: &[f64], seen: &ArmStatistics) -> Vec<usize> {
     let best = means.iter().copied().fold(f64::MIN, f64::max);
-    lowest((0..means.len()).filter(|&k| means[k] == best).map(|k| (k, seen.count(k))))
+    lowest((0..means.len()).filter(|&k| ties(means[k], best)).map(|k| (k, seen.count(k))))
 }
 
 /// Each arm's probability, when `rule` gives the arms that are played equally often for a leader.
@@ -96,11 +160,30 @@ impl Cones {
     /// `b_k`.
     pub fn index(&self, seen: &ArmStatistics, k: usize, f: f64) -> f64 {
         let mean = seen.mean(k);
-        let top = if self.family == Family::Bernoulli { mean.max(1.0 - 1e-12) } else { mean + 1e3 };
-        largest_fitting(mean, top, |q| self.evidence(seen, k, q) <= f)
+        largest_fitting(mean, self.top(mean), |q| self.evidence(seen, k, q) <= f)
     }
 
-    /// The default `a`.
+    /// `F̃_k(q) + ln N_k`.
+    pub fn score(&self, seen: &ArmStatistics, leader: usize, k: usize, q: f64) -> f64 {
+        let own = seen.count(k) * self.family.kl_plus(seen.mean(k), q);
+        let misfit = self.evidence(seen, leader, seen.mean(leader));
+        trusted(0.6, own, self.evidence(seen, k, q) - misfit) + seen.count(k).ln()
+    }
+
+    /// The other arms whose default index exceeds the leader's, with their scores there.
+    pub fn contesting(&self, seen: &ArmStatistics, leader: usize) -> Vec<(usize, f64)> {
+        let (mean, f) = (seen.mean(leader), time(seen).ln());
+        let q = largest_fitting(mean, self.top(mean), |q| self.score(seen, leader, leader, q) <= f);
+        let others = self.below(seen, leader, q, f64::INFINITY).into_iter();
+        let scores = others.map(|(k, _)| (k, self.score(seen, leader, k, q)));
+        scores.filter(|&(_, score)| score < f - 1e-6).collect()
+    }
+
+    fn top(&self, mean: f64) -> f64 {
+        if self.family == Family::Bernoulli { mean.max(1.0 - 1e-12) } else { mean + 1e3 }
+    }
+
+    /// An `a` that suits raw evidence: an eighth of the arms that a cone takes in.
     pub fn weight(&self) -> f64 {
         let (arms, scale) = (self.metric.points(), self.family.variance(0.5).sqrt());
         let distances = (0..arms).flat_map(|k| self.metric.distances(k)).filter(|&&d| d > 0.0);
@@ -108,7 +191,7 @@ impl Cones {
             / (8 * arms) as f64
     }
 
-    /// The probability that POSLB plays each arm.
+    /// The probability that POSLB on raw evidence plays each arm. Unless published, it has the top-up.
     pub fn poslb(&self, seen: &ArmStatistics, a: f64, published: bool) -> Vec<f64> {
         chances(seen.means(), seen, |leader| {
             let rule = || {

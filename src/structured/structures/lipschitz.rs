@@ -1,21 +1,22 @@
 use super::tangent::Tangent;
-use super::{Structure, check_reward};
+use super::{Structure, check_reward, own_evidence};
 use crate::allocation::cover_cones;
 use crate::check::Brief;
 use crate::math::{Family, root::newton};
 use crate::model::ArmStatistics;
 use crate::space::Metric;
+use crate::structured::Trust;
 use crate::{Error, Result, check};
 
 /// Means with `|θ_j − θ_k| ≤ L d(j, k)`. The evidence against arm `k` having mean `q` is
 ///
 /// `F_k(q) = Σ_j N_j kl⁺(m_j, q − L d(j, k))`,
 ///
-/// so `E_k = F_k(m_ℓ)`. The allocation is that of [`bounds::lipschitz`](crate::bounds::lipschitz)
+/// so `E_k = F_k(m_ℓ)`, for the leader too. The allocation is that of [`bounds::lipschitz`](crate::bounds::lipschitz)
 /// at the sample means, which are not projected onto the structure.
 ///
-/// Each `F_k` is convex, so its tangent where it was last computed is a lower bound. A reward
-/// changes one term of each, which keeps them all exact in `O(K)`, and few `F_k` need computing.
+/// Each `F_k` is convex, so its tangent where it was last computed is a lower bound. An arm's
+/// rewards change one term of each, which keeps them all exact in `O(K)`, and few `F_k` need computing.
 #[derive(Clone, Debug)]
 pub struct Lipschitz {
     metric: Metric,
@@ -23,11 +24,24 @@ pub struct Lipschitz {
     family: Family,
     statistics: ArmStatistics,
     tangents: Vec<Tangent>,
+    /// The latest rewards of one arm, which the tangents have yet to take in.
+    pending: Option<Pending>,
+    /// `E_ℓ`, after the number of rounds and the leader for which it was computed.
+    misfit: ((u64, usize), f64),
+}
+
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Pending {
+    arm: usize,
+    /// The arm's count and mean before these rewards.
+    before: (f64, f64),
+    sum: f64,
 }
 
 saved! {
     Lipschitz as "Lipschitz" { metric: Metric, lipschitz: f64, family: Family, statistics: ArmStatistics }
-    carrying { tangents }
+    carrying { tangents, pending }
     restore { Self::new(&metric, lipschitz, family)?.having_seen(statistics) }
 }
 
@@ -46,6 +60,8 @@ impl Lipschitz {
             family,
             statistics: ArmStatistics::new(metric.points())?,
             tangents: vec![Tangent::FLAT; metric.points()],
+            pending: None,
+            misfit: ((0, 0), 0.0),
         })
     }
 
@@ -73,12 +89,23 @@ impl Lipschitz {
     /// `F_arm(target)`. Its tangent there replaces the one that was kept.
     #[inline]
     pub(crate) fn evidence_at(&mut self, arm: usize, target: f64) -> f64 {
+        self.refresh();
         let (value, slope) = self.sum(arm, target);
         self.tangents[arm] = Tangent::new(target, value, slope);
         value
     }
 
-    /// No more than `F_arm(target)`, in `O(1)`.
+    /// `E_ℓ = F_ℓ(m_ℓ)`, the evidence against the leader's own mean.
+    #[inline]
+    pub(crate) fn misfit(&mut self, leader: usize) -> f64 {
+        let key = (self.statistics.rounds(), leader);
+        if self.misfit.0 != key {
+            self.misfit = (key, self.sum(leader, self.statistics.mean(leader)).0);
+        }
+        self.misfit.1
+    }
+
+    /// No more than `F_arm(target)`, in `O(1)`. Like the other bounds, it must follow a `refresh`.
     #[inline]
     pub(crate) fn evidence_lower_bound(&self, arm: usize, target: f64) -> f64 {
         self.tangents[arm].lower_bound(target)
@@ -96,18 +123,36 @@ impl Lipschitz {
 
     /// The index of a played arm: the largest `q ≥ m` with `F_arm(q) ≤ budget`, or else `m`.
     pub(crate) fn index(&mut self, arm: usize, budget: f64) -> f64 {
-        let mean = self.statistics.mean(arm);
+        self.trusted_index(arm, budget, Trust::FULL, 0.0)
+    }
+
+    /// The same for the trusted evidence, whose excess is `F_arm(q) − misfit`.
+    pub(crate) fn trusted_index(
+        &mut self,
+        arm: usize,
+        budget: f64,
+        trust: Trust,
+        misfit: f64,
+    ) -> f64 {
+        self.refresh();
+        let (mean, count, w) = (self.statistics.mean(arm), self.statistics.count(arm), trust.get());
         let alone = self.index_alone(arm, budget);
         let tangent = self.tangents[arm];
-        let start = tangent.target + (budget - tangent.value) / tangent.slope;
+        let start = tangent.target + (budget + misfit - tangent.value) / tangent.slope;
         let mut found = None;
+        // Up to `alone` the arm's own evidence is within the budget, so only its blend with `F` counts.
         let root = newton(mean..=alone, start, 0.0, |target| {
-            let excess = self.evidence_at(arm, target) - budget;
-            let slope = self.tangents[arm].slope;
+            let mut excess = w * (self.evidence_at(arm, target) - misfit) - budget;
+            let mut slope = w * self.tangents[arm].slope;
+            if w < 1.0 {
+                excess += (1.0 - w) * own_evidence(self, arm, target);
+                slope += (1.0 - w) * count * self.family.kl_plus_slope(mean, target);
+            }
             // By convexity the next Newton step is not below the root. Convergence is quadratic, so
             // after an excess under 1e-4 that step needs no further evaluation.
             let next = target - excess / slope;
-            if excess.abs() < 1e-4 || excess.is_finite() && next <= mean {
+            let is_outside = excess.is_finite() && next <= mean || excess < 0.0 && target >= alone;
+            if excess.abs() < 1e-4 || is_outside {
                 found = Some(next.max(mean).min(alone));
                 return (0.0, slope);
             }
@@ -138,6 +183,39 @@ impl Lipschitz {
         if self.family == Family::Bernoulli { index.min(1.0 - 1e-12).max(mean) } else { index }
     }
 
+    /// Changes one arm's term in every tangent.
+    fn take_in(&mut self, Pending { arm, before: (count, old), sum }: Pending) {
+        let (family, total, new) =
+            (self.family, self.statistics.count(arm), self.statistics.mean(arm));
+        let (added, lower, upper) = (total - count, old.min(new), old.max(new));
+        let latest = sum / added;
+        // Above both means, the term grows by the new rewards' own divergence less this constant:
+        // `(N + n) kl(new, h) = N kl(old, h) + n kl(latest, h) − pooling` at every height `h`.
+        let mut pooling = None;
+        let pool = || {
+            added * family.kl(latest, new)
+                + if count > 0.0 { count * family.kl(old, new) } else { 0.0 }
+        };
+        for (tangent, distance) in self.tangents.iter_mut().zip(self.metric.distances(arm)) {
+            let height = tangent.target - self.lipschitz * distance;
+            if height <= lower {
+                continue;
+            }
+            let (gain, loss, steeper) = if height > upper {
+                let steeper = added * (height - latest) / family.variance(height);
+                (added * family.kl(latest, height), *pooling.get_or_insert_with(pool), steeper)
+            } else {
+                let slope = |mean| family.kl_plus_slope(mean, height);
+                let steeper = total * slope(new) - count * slope(old);
+                (total * family.kl_plus(new, height), count * family.kl_plus(old, height), steeper)
+            };
+            tangent.value += gain - loss;
+            tangent.slope += steeper;
+            tangent.error +=
+                1e-15 * added * (gain + loss + tangent.value + (tangent.slope * new).abs());
+        }
+    }
+
     /// `F_arm(target)` and its slope.
     fn sum(&self, arm: usize, target: f64) -> (f64, f64) {
         let seen = self.statistics.means().iter().zip(self.statistics.counts());
@@ -166,39 +244,15 @@ impl Structure for Lipschitz {
         &self.statistics
     }
 
+    #[inline]
     fn record(&mut self, arm: usize, reward: f64) -> Result<()> {
         check_reward(self, arm, reward)?;
-        let (family, count, old) =
-            (self.family, self.statistics.count(arm), self.statistics.mean(arm));
-        self.statistics.record(arm, reward)?;
-        let new = self.statistics.mean(arm);
-        let (lower, upper) = (old.min(new), old.max(new));
-        // Above both means, the arm's term grows by the reward's own divergence less this constant:
-        // `(N + 1) kl(new, h) = N kl(old, h) + kl(reward, h) − pooling` at every height `h`.
-        let mut pooling = None;
-        let pool =
-            || family.kl(reward, new) + if count > 0.0 { count * family.kl(old, new) } else { 0.0 };
-        for (tangent, distance) in self.tangents.iter_mut().zip(self.metric.distances(arm)) {
-            let height = tangent.target - self.lipschitz * distance;
-            if height <= lower {
-                continue;
-            }
-            let (gain, loss, steeper) = if height > upper {
-                let steeper = (height - reward) / family.variance(height);
-                (family.kl(reward, height), *pooling.get_or_insert_with(pool), steeper)
-            } else {
-                let slope = |mean| family.kl_plus_slope(mean, height);
-                let steeper = (count + 1.0) * slope(new) - count * slope(old);
-                (
-                    (count + 1.0) * family.kl_plus(new, height),
-                    count * family.kl_plus(old, height),
-                    steeper,
-                )
-            };
-            tangent.value += gain - loss;
-            tangent.slope += steeper;
-            tangent.error += 1e-15 * (gain + loss + tangent.value + (tangent.slope * new).abs());
+        if self.pending.is_some_and(|pending| pending.arm != arm) {
+            self.refresh();
         }
+        let before = (self.statistics.count(arm), self.statistics.mean(arm));
+        self.statistics.record(arm, reward)?;
+        self.pending.get_or_insert(Pending { arm, before, sum: 0.0 }).sum += reward;
         Ok(())
     }
 
@@ -216,7 +270,26 @@ impl Structure for Lipschitz {
 
     #[inline]
     fn rivals(&self, leader: usize) -> impl Iterator<Item = (usize, f64)> {
-        self.rivals_at(leader, self.statistics.mean(leader))
+        let rivals = self.rivals_at(leader, self.statistics.mean(leader));
+        rivals.map(|(arm, bound)| (arm, if self.pending.is_some() { 0.0 } else { bound }))
+    }
+
+    #[inline]
+    fn excess(&mut self, leader: usize, arm: usize) -> Result<f64> {
+        Ok((self.evidence(leader, arm) - self.misfit(leader)).max(0.0))
+    }
+
+    #[inline]
+    fn contenders(&mut self, leader: usize) -> Result<impl Iterator<Item = (usize, f64)>> {
+        let misfit = self.misfit(leader);
+        Ok(self.rivals(leader).map(move |(arm, bound)| (arm, (bound - misfit).max(0.0))))
+    }
+
+    #[inline]
+    fn refresh(&mut self) {
+        if let Some(pending) = self.pending.take() {
+            self.take_in(pending);
+        }
     }
 
     fn name(&self) -> String {

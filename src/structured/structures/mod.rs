@@ -2,6 +2,7 @@
 
 mod linear;
 mod lipschitz;
+mod peak;
 mod tangent;
 mod unimodal;
 mod unstructured;
@@ -51,8 +52,8 @@ use crate::model::ArmStatistics;
 /// # Ok::<(), manyarms::Error>(())
 /// ```
 pub trait Structure: Clone {
-    /// Whether the evidence against an arm adds up the noise of many others, so that
-    /// [`Ossb`](super::Ossb) needs its [top-up](crate::lipschitz#the-top-up) by default.
+    /// Whether the evidence against an arm adds up the noise of many others. If it does,
+    /// [`Ossb`](super::Ossb)'s default [trust](super#trusted-evidence) is 0.6, and otherwise 1.
     const POOLS_NOISE: bool = false;
 
     /// The family of the rewards.
@@ -83,21 +84,33 @@ pub trait Structure: Clone {
         (0..self.statistics().arms()).filter(move |&arm| arm != leader).map(|arm| (arm, 0.0))
     }
 
+    /// The *excess* `max(0, E_k − E_ℓ)`: the evidence against an arm's being best, less that against the
+    /// leader's being best, which is noise that counts against every arm alike. By default there is
+    /// none against the leader. It may change caches only.
+    fn excess(&mut self, leader: usize, arm: usize) -> Result<f64> {
+        Ok(self.evidence(leader, arm))
+    }
+
+    /// What [`rivals`](Self::rivals) is to the evidence, for the [`excess`](Self::excess). Override it
+    /// if you override both of those.
+    fn contenders(&mut self, leader: usize) -> Result<impl Iterator<Item = (usize, f64)>> {
+        Ok(self.rivals(leader))
+    }
+
+    /// Called before each decision, so that [`record`](Self::record) may put off work on caches.
+    fn refresh(&mut self) {}
+
     /// What a policy's [description](crate::Policy::describe) calls this structure.
     fn name(&self) -> String {
         without_modules(std::any::type_name::<Self>())
     }
 }
 
-/// The evidence that an arm's own rewards give against its mean being the leader's.
+/// The evidence that an arm's own rewards give against its mean being as high as `level`.
 #[inline]
-pub(super) fn evidence_alone(
-    statistics: &ArmStatistics,
-    family: Family,
-    leader: usize,
-    arm: usize,
-) -> f64 {
-    statistics.count(arm) * family.kl_plus(statistics.mean(arm), statistics.mean(leader))
+pub(crate) fn own_evidence(structure: &impl Structure, arm: usize, level: f64) -> f64 {
+    let seen = structure.statistics();
+    seen.count(arm) * structure.family().kl_plus(seen.mean(arm), level)
 }
 
 /// Checks one observation against a structure's arms and family.

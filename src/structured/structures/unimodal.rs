@@ -1,19 +1,29 @@
-use super::{Structure, check_reward, evidence_alone};
+use super::peak::PeakEvidence;
+use super::{Structure, check_reward, own_evidence};
 use crate::allocation::plays_alone;
 use crate::math::Family;
 use crate::model::ArmStatistics;
 use crate::space::Graph;
 use crate::{Error, Result};
 
-/// Means with a single peak on a graph: only the leader's neighbours can catch up with it, each
-/// with `ĉ_k = 1 / kl(m_k, m_ℓ)` and `E_k = N_k kl(m_k, m_ℓ)`.
+/// Means with a single peak on a graph. Its bound is [`bounds::unimodal`](crate::bounds::unimodal).
 ///
-/// Its bound is [`bounds::unimodal`](crate::bounds::unimodal).
+/// In the limit only the leader's neighbours matter, each with `ĉ_k = 1 / kl(m_k, m_ℓ)` and the
+/// [`evidence`](Structure::evidence) `A_k = N_k kl(m_k, m_ℓ)`. But a nearly flat step can hide a peak
+/// that is farther away, so the [`excess`](Structure::excess) is finite for every arm:
+///
+/// - On a line, let `S_i` be the least `Σ N_j kl(m_j, λ_j)` over the `λ` that rise on the first `i` arms
+///   and fall on the others. Counting from 0, `E_k = max(S_k, S_{k+1})`.
+/// - On any other graph, take the path from the leader to `k` with the least sum of `A_j`. The excess is
+///   the misfit of the closest means that rise along it, less that of the closest that fall.
+///
+/// **Cost:** all arms' excesses take `O(K)` on a line, and otherwise `O(edges + K log K)`.
 #[derive(Clone, Debug)]
 pub struct Unimodal {
     graph: Graph,
     family: Family,
     statistics: ArmStatistics,
+    peak: PeakEvidence,
 }
 
 saved! {
@@ -32,6 +42,7 @@ impl Unimodal {
                 graph: graph.clone(),
                 family,
                 statistics: ArmStatistics::new(graph.nodes())?,
+                peak: PeakEvidence::new(graph, family),
             }),
             parts => Err(Error::invalid("the number of the graph's components", parts, 1)),
         }
@@ -42,9 +53,16 @@ impl Unimodal {
     pub fn graph(&self) -> &Graph {
         &self.graph
     }
+
+    #[inline]
+    pub(crate) fn excesses(&mut self, leader: usize) -> &[f64] {
+        self.peak.excess(&self.graph, &self.statistics, leader)
+    }
 }
 
 impl Structure for Unimodal {
+    const POOLS_NOISE: bool = true;
+
     #[inline]
     fn family(&self) -> Family {
         self.family
@@ -71,7 +89,7 @@ impl Structure for Unimodal {
     #[inline]
     fn evidence(&mut self, leader: usize, arm: usize) -> f64 {
         match self.graph.neighbours(leader).binary_search(&arm) {
-            Ok(_) => evidence_alone(&self.statistics, self.family, leader, arm),
+            Ok(_) => own_evidence(self, arm, self.statistics.mean(leader)),
             Err(_) => f64::INFINITY,
         }
     }
@@ -79,5 +97,15 @@ impl Structure for Unimodal {
     #[inline]
     fn rivals(&self, leader: usize) -> impl Iterator<Item = (usize, f64)> {
         self.graph.neighbours(leader).iter().map(|&arm| (arm, 0.0))
+    }
+
+    #[inline]
+    fn excess(&mut self, leader: usize, arm: usize) -> Result<f64> {
+        Ok(self.excesses(leader)[arm])
+    }
+
+    #[inline]
+    fn contenders(&mut self, leader: usize) -> Result<impl Iterator<Item = (usize, f64)>> {
+        Ok(self.excesses(leader).iter().copied().enumerate().filter(move |&(arm, _)| arm != leader))
     }
 }

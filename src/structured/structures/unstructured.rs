@@ -1,5 +1,5 @@
 use super::tangent::Tangent;
-use super::{Structure, check_reward, evidence_alone};
+use super::{Structure, check_reward, own_evidence};
 use crate::Result;
 use crate::allocation::plays_alone;
 use crate::math::Family;
@@ -58,7 +58,7 @@ impl Structure for Unstructured {
 
     #[inline]
     fn evidence(&mut self, leader: usize, arm: usize) -> f64 {
-        let evidence = evidence_alone(&self.statistics, self.family, leader, arm);
+        let evidence = own_evidence(self, arm, self.statistics.mean(leader));
         // The exponential family's divergence is not convex in the target.
         if self.family != Family::Exponential {
             let target = self.statistics.mean(leader);

@@ -1,11 +1,11 @@
 //! The indices of IMED-GS.
 
-use crate::math::Family;
+use crate::math::{Family, tie_floor};
 use crate::model::ArmStatistics;
 use crate::select::LowestScore;
 use crate::space::Metric;
-use crate::structured::{Lipschitz, Structure, origin};
-use crate::{Description, Result, check};
+use crate::structured::{Lipschitz, Structure};
+use crate::{Description, Origin, Result, check};
 
 /// The index of each pair of an arm and a user. Pairs are numbered `arm · B + user`.
 ///
@@ -85,7 +85,7 @@ impl PairIndices {
     /// A rule on these indices, with their settings.
     pub fn describe(&self, rule: &str) -> Description {
         let is_default = !self.theory && self.allowance == default_allowance(&self.arms[0]);
-        Description::new(rule, origin(self.theory && self.allowance == 0.0, is_default))
+        Description::new(rule, Origin::of(self.theory && self.allowance == 0.0, is_default))
             .with("penalty", if self.theory { "Σ ln N" } else { "ln N" })
             .with("allowance", check::Brief(self.allowance))
     }
@@ -132,10 +132,11 @@ impl PairIndices {
         &self.best
     }
 
-    /// Whether a pair has been played, and is below its user's best.
+    /// Whether a pair has been played, and does not tie with its user's best.
     #[inline]
     pub fn is_behind(&self, arm: usize, user: usize) -> bool {
-        self.statistics(arm).mean(user) < self.best[user] && self.statistics(arm).count(user) > 0.0
+        self.statistics(arm).mean(user) < tie_floor(self.best[user])
+            && self.statistics(arm).count(user) > 0.0
     }
 
     /// The users whose rewards on this arm are evidence that it is not best for `user`.
@@ -160,6 +161,7 @@ impl PairIndices {
         self.validate(arm, user, reward)?;
         let old = self.statistics(arm).mean(user);
         self.arms[arm].record(user, reward)?;
+        self.arms[arm].refresh();
         let pair = arm * self.users() + user;
         self.log_counts[pair] = self.statistics(arm).count(user).ln();
         self.refresh_user(user);
