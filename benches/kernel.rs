@@ -56,6 +56,7 @@ fn sizes(criterion: &mut Criterion) {
         macro_rules! time {
             ($($name:literal: $policy:ident),+) => {$(
                 let policy = $policy::new(points.clone(), kernel.clone(), NOISE).unwrap();
+                let policy = policy.with_fixed_prior().unwrap();
                 rounds(group, $name, &size, horizon, || Ok((policy.clone(), env.clone())));
             )+};
         }
@@ -88,8 +89,23 @@ fn rough_draws(criterion: &mut Criterion) {
     let (group, (points, env)) = (&mut group(criterion, "kernel-ts-1000"), instance(1000));
     for (name, kernel) in [("1/2", Matern::one_half(0.2)), ("5/2", Matern::five_halves(0.1))] {
         let policy = KernelTs::new(points.clone(), kernel.unwrap(), NOISE).unwrap();
+        let policy = policy.with_fixed_prior().unwrap();
         rounds(group, "matern", name, 500, || Ok((policy.clone(), env.clone())));
     }
+}
+
+/// A whole run that learns the prior, beside one on a fixed prior.
+fn learning(criterion: &mut Criterion) {
+    let (group, kernel) = (&mut group(criterion, "learning"), Matern::five_halves(0.06).unwrap());
+    let (points, env) = instance(200);
+    macro_rules! time {
+        ($($name:literal: $policy:ident),+) => {$(
+            rounds(group, $name, "auto", 10_000, || Ok(($policy::auto(points.clone())?, env.clone())));
+            let stated = || $policy::new(points.clone(), kernel.clone(), NOISE);
+            rounds(group, $name, "fixed", 10_000, || Ok((stated()?.with_fixed_prior()?, env.clone())));
+        )+};
+    }
+    time!("gp-ucb": GpUcb, "kernel-ts": KernelTs);
 }
 
 fn boxes(criterion: &mut Criterion) {
@@ -102,5 +118,5 @@ fn boxes(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, sizes, time, rough_draws, boxes);
+criterion_group!(benches, sizes, time, rough_draws, learning, boxes);
 criterion_main!(benches);

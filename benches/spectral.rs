@@ -31,7 +31,7 @@ fn sizes(criterion: &mut Criterion) {
         });
         macro_rules! time {
             ($($name:literal: $policy:ident),+) => {$(
-                let policy = $policy::new(prior.clone(), NOISE).unwrap();
+                let policy = $policy::new(prior.clone(), NOISE).unwrap().with_fixed_prior().unwrap();
                 rounds(group, $name, &size, horizon, || Ok((policy.clone(), env.clone())));
             )+};
         }
@@ -49,6 +49,16 @@ fn time(criterion: &mut Criterion) {
     }
 }
 
+/// A whole run that learns the prior, beside one on a fixed prior.
+fn learning(criterion: &mut Criterion) {
+    let (group, (prior, env)) = (&mut group(criterion, "learning-1024"), instance(32));
+    let auto = SpectralUcb::auto(prior.graph().clone()).unwrap();
+    let fixed = SpectralUcb::new(prior, NOISE).unwrap().with_fixed_prior().unwrap();
+    for (name, policy) in [("auto", auto), ("fixed", fixed)] {
+        rounds(group, "spectral-ucb", name, 10_000, || Ok((policy.clone(), env.clone())));
+    }
+}
+
 fn revealing(criterion: &mut Criterion) {
     let group = &mut group(criterion, "preferential-attachment");
     for nodes in [100, 1000, 100_000] {
@@ -59,5 +69,5 @@ fn revealing(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, sizes, time, revealing);
+criterion_group!(benches, sizes, time, learning, revealing);
 criterion_main!(benches);

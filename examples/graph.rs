@@ -1,4 +1,4 @@
-//! What a graph buys: spectral policies against the same prior with no edges.
+//! What a graph buys: spectral policies against ones that ignore it.
 
 mod common;
 
@@ -7,7 +7,7 @@ use common::{Defaults, Race, print};
 use manyarms::data::read_graph;
 use manyarms::env::Gaussian;
 use manyarms::harness::Experiment;
-use manyarms::mab::Uniform;
+use manyarms::mab::{Imed, Thompson, Uniform};
 use manyarms::model::GraphPrior;
 use manyarms::nalgebra::DVector;
 use manyarms::space::{Graph, Region};
@@ -16,11 +16,15 @@ use manyarms::{Error, Result};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// Looks for the node of largest value, with and without the help of the graph. The prior has the
-/// values' mean and the covariance scale² (L + λI)⁻¹. With no files, it plays hills on a 40 × 40
-/// grid.
+/// Looks for the node of largest value, with and without the help of the graph. With no files, it
+/// plays hills on a 40 × 40 grid.
 ///
-/// Policies: uniform, spectral-ucb, spectral-ts, spectral-eliminator, no-edges-ucb, no-edges-ts
+/// The spectral policies are told nothing but the graph, unless --scale or --regulariser is given.
+/// They then start from the noise, and from a prior with the values' mean and the covariance
+/// scale² (L + λI)⁻¹.
+///
+/// Policies: imed, thompson, spectral-ucb, spectral-ts, spectral-eliminator, no-edges-ucb,
+/// no-edges-ts, uniform
 #[derive(Parser)]
 struct Options {
     /// A CSV file of node,value
@@ -31,21 +35,21 @@ struct Options {
     /// Standard deviation of a reward about its node's value
     #[arg(long, value_name = "SD", default_value_t = 0.1)]
     noise: f64,
-    /// The prior's scale [default: the standard deviation of the values]
+    /// A stated prior's scale [default: the standard deviation of the values]
     #[arg(long, value_name = "X")]
     scale: Option<f64>,
-    /// The prior's λ
-    #[arg(long, value_name = "X", default_value_t = 0.01)]
-    regulariser: f64,
-    /// Posterior deviations that an upper bound adds to the mean
-    #[arg(long, value_name = "X", default_value_t = 2.0)]
-    exploration: f64,
+    /// A stated prior's λ [default: 0.01]
+    #[arg(long, value_name = "X")]
+    regulariser: Option<f64>,
+    /// Posterior deviations that an upper bound adds to the mean; it also fixes a stated prior
+    #[arg(long, value_name = "X")]
+    exploration: Option<f64>,
     #[command(flatten)]
     race: Race,
 }
 
 fn main() -> ExitCode {
-    let policies = "uniform,spectral-ucb,spectral-ts,no-edges-ucb,no-edges-ts";
+    let policies = "imed,thompson,spectral-ucb,spectral-ts";
     common::main_with(Defaults { horizon: 1000, runs: 20, policies }, race)
 }
 
@@ -63,24 +67,36 @@ fn race(options: Options) -> Result<()> {
     let roughness = graph.smoothness(env.means())?;
     print(format_args!("Values: {mean:.4} ± {deviation:.4}, with f'Lf = {roughness:.4}\n"));
 
+    let is_stated = options.scale.or(options.regulariser).is_some();
     let prior = |graph| {
         let prior = GraphPrior::new(graph, options.scale.unwrap_or(deviation))?;
-        prior.with_mean(mean)?.with_regulariser(options.regulariser)
+        prior.with_mean(mean)?.with_regulariser(options.regulariser.unwrap_or(0.01))
     };
-    let (smooth, no_edges) = (prior(graph)?, prior(Graph::new(nodes, [])?)?);
+    let ucb = |graph| {
+        let policy = match is_stated {
+            true => SpectralUcb::new(prior(graph)?, noise)?,
+            false => SpectralUcb::auto(graph)?,
+        };
+        exploration.into_iter().try_fold(policy, SpectralUcb::with_exploration)
+    };
+    let eliminator = |graph| {
+        let policy = match is_stated {
+            true => SpectralEliminator::new(prior(graph)?, noise)?,
+            false => SpectralEliminator::auto(graph)?,
+        };
+        exploration.into_iter().try_fold(policy, SpectralEliminator::with_exploration)
+    };
     // Factoring the graph is the costly part, so each run starts from a clone.
-    let ucb =
-        |prior: &GraphPrior| SpectralUcb::new(prior.clone(), noise)?.with_exploration(exploration);
-    let (with_graph, without) = (ucb(&smooth)?, ucb(&no_edges)?);
+    let (with_graph, without) = (ucb(graph.clone())?, ucb(Graph::new(nodes, [])?)?);
     let experiment = Experiment::new(env)
         .policy("uniform", Uniform::new(nodes)?)
+        .policy_with("imed", |_| Imed::gaussian(nodes, noise))
+        .policy_with("thompson", |_| Thompson::gaussian(nodes, noise))
         .policy_with("spectral-ucb", |_| Ok(with_graph.clone()))
         .policy_with("spectral-ts", |_| Ok(SpectralTs::from(with_graph.posterior().clone())))
         .policy_with("no-edges-ucb", |_| Ok(without.clone()))
         .policy_with("no-edges-ts", |_| Ok(SpectralTs::from(without.posterior().clone())))
-        .policy_with("spectral-eliminator", |_| {
-            SpectralEliminator::new(smooth.clone(), noise)?.with_exploration(exploration)
-        });
+        .policy_with("spectral-eliminator", |_| eliminator(graph.clone()));
     race.run(experiment).map(drop)
 }
 

@@ -1,4 +1,4 @@
-//! Kernel bandits against one that ignores the kernel, and a picture of what GP-UCB believes.
+//! Kernel bandits against ones that ignore where the points lie, and a picture of what GP-UCB believes.
 
 mod common;
 
@@ -8,7 +8,7 @@ use manyarms::Result;
 use manyarms::env::Gaussian;
 use manyarms::harness::{Experiment, Plot, simulate};
 use manyarms::kernel::{GpUcb, KernelTs, KernelUcb};
-use manyarms::mab::{Ucb, Uniform};
+use manyarms::mab::{Imed, Thompson, Ucb, Uniform};
 use manyarms::model::GpFit;
 use manyarms::space::kernels::{Matern, Rbf};
 use manyarms::space::{Features, Kernel, Region};
@@ -18,18 +18,21 @@ use std::sync::Arc;
 /// Looks for the highest of several peaks on [0, 1]. Beside the regret, it plots GP-UCB's posterior
 /// after a few rounds, and fits a length scale and a noise to what that run saw.
 ///
-/// Policies: uniform, ucb1, gp-ucb, gp-ucb-theory, kernel-ucb, kernel-ts
+/// The kernel policies are told nothing but the points, unless --kernel or --length-scale is given.
+/// They then start from that kernel and the noise. gp-ucb-theory always needs those, and keeps to them.
+///
+/// Policies: imed, thompson, gp-ucb, kernel-ucb, kernel-ts, gp-ucb-theory, ucb1, uniform
 #[derive(Parser)]
 struct Options {
     /// Evenly spaced points to choose from
     #[arg(long, value_name = "N", default_value_t = 200)]
     points: usize,
-    /// The policies' kernel
-    #[arg(long, value_enum, default_value_t = Shape::Matern52)]
-    kernel: Shape,
-    /// The kernel's length scale
-    #[arg(long, value_name = "X", default_value_t = 0.06)]
-    length_scale: f64,
+    /// A kernel to state [default: matern52]
+    #[arg(long, value_enum)]
+    kernel: Option<Shape>,
+    /// Its length scale [default: 0.06]
+    #[arg(long, value_name = "X")]
+    length_scale: Option<f64>,
     /// Standard deviation of a reward about its mean
     #[arg(long, value_name = "SD", default_value_t = 0.1)]
     noise: f64,
@@ -40,11 +43,12 @@ struct Options {
     race: Race,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Default, ValueEnum)]
 enum Shape {
     Rbf,
     Matern12,
     Matern32,
+    #[default]
     Matern52,
 }
 
@@ -64,23 +68,41 @@ fn peaks(x: &[f64]) -> f64 {
 }
 
 fn main() -> ExitCode {
-    common::main_with(Defaults { horizon: 1000, runs: 50, policies: "all" }, |options: Options| {
+    let policies = "imed,thompson,gp-ucb,kernel-ucb,kernel-ts";
+    common::main_with(Defaults { horizon: 1000, runs: 50, policies }, |options: Options| {
         let (points, noise) = (Region::unit(1)?.grid(options.points)?, options.noise);
-        let kernel = options.kernel.kernel(options.length_scale)?;
+        let kernel =
+            options.kernel.unwrap_or_default().kernel(options.length_scale.unwrap_or(0.06))?;
+        let stated = GpUcb::new(points.clone(), kernel, noise)?;
         let env = Gaussian::of_function(&points, peaks, noise)?;
-        let gp_ucb = GpUcb::new(points.clone(), kernel.clone(), noise)?;
-        let mut experiment = Experiment::new(env.clone())
+        let experiment = Experiment::new(env.clone())
             .policy("uniform", Uniform::new(points.arms())?)
             .policy("ucb1", Ucb::gaussian(points.arms(), noise)?)
-            .policy("gp-ucb", gp_ucb.clone())
-            .policy("gp-ucb-theory", gp_ucb.clone().theory(0.05)?)
-            .policy("kernel-ucb", KernelUcb::new(points.clone(), kernel.clone(), noise)?);
-        if options.race.wants("kernel-ts") {
-            experiment = experiment.policy("kernel-ts", KernelTs::new(points, kernel, noise)?);
+            .policy("imed", Imed::gaussian(points.arms(), noise)?)
+            .policy("thompson", Thompson::gaussian(points.arms(), noise)?)
+            .policy("gp-ucb-theory", stated.clone().theory(0.05)?);
+        match (options.kernel, options.length_scale) {
+            (None, None) => race(experiment, GpUcb::auto(points)?, env, &options),
+            _ => race(experiment, stated, env, &options),
         }
-        options.race.run(experiment)?;
-        snapshot(gp_ucb, env, &options)
     })
+}
+
+/// Adds this policy to the race, and the others that start from its posterior.
+fn race<K: Kernel + Clone + Send + Sync + 'static>(
+    experiment: Experiment<'static, Gaussian>,
+    gp_ucb: GpUcb<K>,
+    env: Gaussian,
+    options: &Options,
+) -> Result<()> {
+    let start = || gp_ucb.posterior().clone();
+    let mut experiment =
+        experiment.policy("gp-ucb", gp_ucb.clone()).policy("kernel-ucb", KernelUcb::from(start()));
+    if options.race.wants("kernel-ts") {
+        experiment = experiment.policy("kernel-ts", KernelTs::try_from(start())?);
+    }
+    options.race.run(experiment)?;
+    snapshot(gp_ucb, env, options)
 }
 
 fn snapshot(mut policy: GpUcb<impl Kernel>, mut env: Gaussian, options: &Options) -> Result<()> {
@@ -101,7 +123,7 @@ fn snapshot(mut policy: GpUcb<impl Kernel>, mut env: Gaussian, options: &Options
     print(format_args!("The posterior is in {}", path.display()));
 
     let (seen, rewards): (Vec<f64>, Vec<f64>) = played.into_iter().unzip();
-    let kernel = |length_scale| options.kernel.kernel(length_scale);
+    let kernel = |length_scale| options.kernel.unwrap_or_default().kernel(length_scale);
     let fit = GpFit::new(&Features::from_slice(1, &seen)?, &rewards, kernel)?;
     let (length_scale, noise) = (fit.length_scales[0], fit.noise);
     print(format_args!("Its rewards suggest length scale {length_scale:.3} and noise {noise:.3}"));

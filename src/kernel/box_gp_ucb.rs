@@ -1,10 +1,11 @@
-use super::Exploration;
-use crate::model::{GpPrior, GpRegression};
+use super::exploration::{Exploration, fixes_prior};
+use super::ucb::{Assumption, Bayesian};
+use crate::model::{Calibrated, GpPrior, GpRegression};
 use crate::radius::Radius;
-use crate::select::{BOX_CANDIDATES, BoxSelector};
-use crate::space::{Kernel, Region};
+use crate::select::{BOX_CANDIDATES, BoxSelector, random_point_if_due};
+use crate::space::{Kernel, Region, kernels::Matern};
 use crate::version::Versioned;
-use crate::{Policy, Result, check};
+use crate::{Description, Policy, Result, check};
 use rand::Rng;
 
 /// GP-UCB on a continuous box.
@@ -12,6 +13,8 @@ use rand::Rng;
 /// It scores `mean + radius · deviation` at 1,000 quasi-random points and at those observed, refines
 /// the best five that lie apart by a pattern search, and plays the best point found. The default
 /// radius is that of [`GpUcb`](super::GpUcb) on 1,000 points. The kernel is in the box's own units.
+///
+/// The default [learns its prior](crate::model::LearntPrior), and now and then plays a random point.
 ///
 /// **Cost:** it keeps its history. Round `t` takes `O(d t (t + d))` time and memory is `O(t²)`, so
 /// for thousands of rounds in few dimensions prefer `GpUcb` on a [`Region::grid`].
@@ -25,12 +28,28 @@ pub struct BoxGpUcb<K> {
     pub(super) selector: BoxSelector,
 }
 
+impl BoxGpUcb<Matern> {
+    /// It learns the mean, the amplitude, the length scale and the noise.
+    pub fn auto(region: Region) -> Result<Self> {
+        // The kernel and the noise hold a place until the first fit.
+        let sides: Vec<f64> = region.sides().iter().map(|side| side.end() - side.start()).collect();
+        let mut posterior =
+            GpRegression::new(region.dimension(), Matern::five_halves(sides)?, 0.03)?;
+        posterior.start_learning(false);
+        Self::exploring(Exploration::new(Bayesian::radius(BOX_CANDIDATES)), region, posterior)
+    }
+}
+
 impl<K: Kernel> BoxGpUcb<K> {
     /// `prior` is a kernel or a [`GpPrior`], and `noise` the deviation of a reward about its mean,
     /// at least 1e-6 of the prior's.
+    ///
+    /// The policy keeps to them until the rewards overrule them, and then learns its own. See
+    /// [`with_fixed_prior`](Self::with_fixed_prior).
     pub fn new(region: Region, prior: impl Into<GpPrior<K>>, noise: f64) -> Result<Self> {
-        let posterior = GpRegression::new(region.dimension(), prior, noise)?;
-        Self::exploring(Exploration::practical(BOX_CANDIDATES), region, posterior)
+        let mut posterior = GpRegression::new(region.dimension(), prior, noise)?;
+        posterior.start_learning(true);
+        Self::exploring(Exploration::new(Bayesian::radius(BOX_CANDIDATES)), region, posterior)
     }
 
     pub(super) fn exploring(
@@ -50,7 +69,20 @@ impl<K: Kernel> BoxGpUcb<K> {
         Ok(Self { posterior: Versioned::new(posterior), exploration, selector })
     }
 
-    /// Fixes the radius at this many posterior deviations; 0 is greedy.
+    /// Keeps the stated prior and noise whatever the rewards say, and plays no point at random. Fails
+    /// if none was stated.
+    pub fn with_fixed_prior(mut self) -> Result<Self> {
+        self.posterior.stop_learning().map(|()| self)
+    }
+
+    /// Plays about `coverage · √t` random points in `t` rounds; the default is 0.2. A larger one finds
+    /// a narrow peak sooner. Fails on a fixed prior.
+    pub fn with_coverage(mut self, coverage: f64) -> Result<Self> {
+        self.posterior.set_coverage(coverage).map(|()| self)
+    }
+
+    /// Fixes the radius at this many posterior deviations; 0 is greedy. It also fixes the prior, if
+    /// one was stated.
     pub fn with_exploration(self, exploration: f64) -> Result<Self> {
         self.with_radius(Radius::Constant(exploration), 0.0)
     }
@@ -62,7 +94,8 @@ impl<K: Kernel> BoxGpUcb<K> {
     }
 
     fn with_radius(self, radius: Radius, norm_bound: f64) -> Result<Self> {
-        Ok(Self { exploration: self.exploration.with(radius, norm_bound)?, ..self })
+        let policy = Self { exploration: self.exploration.with(radius, norm_bound)?, ..self };
+        if fixes_prior(radius, policy.posterior()) { policy.with_fixed_prior() } else { Ok(policy) }
     }
 
     /// What the policy believes.
@@ -83,19 +116,32 @@ impl<K: Kernel> Policy for BoxGpUcb<K> {
     type Feedback = f64;
 
     fn select(&mut self, _: &(), rng: &mut dyn Rng) -> Result<Vec<f64>> {
-        self.selector.best(&self.posterior, self.exploration(), rng)
+        match random_point_if_due(&self.posterior, self.selector.region(), rng)? {
+            Some(point) => Ok(point),
+            None => self.selector.best(&self.posterior, self.exploration(), rng),
+        }
     }
 
     fn update(&mut self, _: &(), point: &Vec<f64>, &reward: &f64) -> Result<()> {
         self.validate(&(), point, &reward)?;
-        let before = self.posterior.version();
+        let (before, prior) = (self.posterior.version(), self.posterior.learnt_prior().cloned());
         self.posterior.update(point, reward)?;
-        self.selector.follow_update(before, &self.posterior, point);
+        if self.posterior.learnt_prior() == prior.as_ref() {
+            self.selector.follow_update(before, &self.posterior, point);
+        }
         Ok(())
     }
 
     fn validate(&self, _: &(), point: &Vec<f64>, &reward: &f64) -> Result<()> {
         self.selector.region().check_point(point)?;
         self.posterior.validate(point, reward)
+    }
+
+    fn describe(&self) -> Description {
+        self.exploration.describe(
+            "GP-UCB on a box",
+            Bayesian::radius(BOX_CANDIDATES),
+            self.posterior(),
+        )
     }
 }

@@ -1,8 +1,8 @@
 //! How many posterior deviations a kernel or spectral policy explores by.
 
-use crate::Result;
-use crate::model::GaussianPosterior;
+use crate::model::{Calibrated, DEFAULT_COVERAGE, GaussianPosterior};
 use crate::radius::{Evidence, Radius, RidgeScales};
+use crate::{Description, Origin, Result};
 
 /// A [`Radius`] in units of the posterior deviation, with what the caller has stated for it.
 ///
@@ -14,23 +14,66 @@ pub(crate) struct Exploration {
     pub norm_bound: f64,
     /// The rewards' noise `σ`, if the posterior's noise stands for `√λ` and not for that.
     pub noise: Option<f64>,
+    /// Whether a constant radius was worked out from a theorem.
+    pub is_theorem: bool,
 }
 
 impl Exploration {
     pub fn new(radius: Radius) -> Self {
-        Self { radius, norm_bound: 0.0, noise: None }
-    }
-
-    /// GP-UCB's default on so many arms. It starts near 2 and grows slowly, so that no arm is given
-    /// up for ever.
-    pub fn practical(arms: usize) -> Self {
-        Self::new(Radius::Srinivas { arms, fraction: 0.2, delta: 0.05 })
+        Self { radius, norm_bound: 0.0, noise: None, is_theorem: false }
     }
 
     /// Takes another radius and norm bound. Fails if a parameter is out of range.
     pub fn with(self, radius: Radius, norm_bound: f64) -> Result<Self> {
-        let changed = Self { radius, norm_bound, ..self };
+        let changed = Self { radius, norm_bound, is_theorem: false, ..self };
         changed.evaluate(0, 1.0, || 0.0).map(|_| changed)
+    }
+
+    /// Describes the rule of this name, which explores so under this posterior. A constant radius is
+    /// the user's choice, unless it is the rule's `default`.
+    pub fn describe(
+        &self,
+        rule: &str,
+        default: Radius,
+        posterior: &impl Calibrated,
+    ) -> Description {
+        let (radius, is_theorem) = match self.radius {
+            Radius::Constant(radius) => (radius.to_string(), self.is_theorem),
+            Radius::Srinivas { fraction: 1.0, delta, .. } => (format!("√β, δ = {delta}"), true),
+            Radius::Srinivas { fraction, delta, .. } => {
+                (format!("√({fraction} β), δ = {delta}"), false)
+            }
+            Radius::LogDet { delta } => {
+                (format!("self-normalised, S = {}, δ = {delta}", self.norm_bound), true)
+            }
+            Radius::Valko { effective_dimension: d, delta, .. } => {
+                (format!("Valko et al.'s, d = {d}, S = {}, δ = {delta}", self.norm_bound), true)
+            }
+            _ => ("max(2, √(1.5 ln t))".into(), false),
+        };
+        let calibration = posterior.calibration();
+        let is_default = self.radius == default
+            && self.noise.is_none()
+            && calibration.is_none_or(|calibration| calibration.coverage() == DEFAULT_COVERAGE);
+        let origin = match (is_theorem, is_default) {
+            (true, _) => Origin::Published,
+            (_, true) => Origin::Default,
+            _ => Origin::Custom,
+        };
+        let description = Description::new(rule, origin).with("radius", radius);
+        let noise = posterior.stated().noise;
+        let Some(calibration) = calibration else {
+            let description = description.with("prior", "fixed");
+            return match self.noise {
+                Some(stated) => description.with("noise", stated).with("√λ", noise),
+                None => description.with("noise", noise),
+            };
+        };
+        let description = match calibration.is_stated() {
+            true => description.with("prior", "stated, or else learnt").with("noise", noise),
+            false => description.with("prior", "learnt").with("noise", "learnt"),
+        };
+        description.with("coverage", calibration.coverage())
     }
 
     /// `σ/√λ`, for a posterior with this noise.
@@ -59,4 +102,11 @@ impl Exploration {
         let evidence = Evidence { scales, rounds: rounds as f64, dimension: 1, models: 1 };
         self.radius.evaluate(evidence, || 2.0 * gain())
     }
+}
+
+/// Whether setting this radius fixes the prior. A theorem needs that. A constant radius leaves a
+/// policy learning if it has no stated prior to fix.
+pub(crate) fn fixes_prior(radius: Radius, posterior: &impl Calibrated) -> bool {
+    let is_stated = posterior.calibration().is_none_or(|calibration| calibration.is_stated());
+    is_stated || !matches!(radius, Radius::Constant(_))
 }

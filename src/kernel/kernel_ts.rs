@@ -1,8 +1,8 @@
 use super::GaussianTs;
 use crate::Result;
-use crate::model::{GpPosterior, GpPrior, PosteriorDraws};
+use crate::model::{Calibrated, GpPosterior, GpPrior, PosteriorDraws};
 use crate::radius::Radius;
-use crate::space::{Features, Kernel};
+use crate::space::{Features, Kernel, kernels::Matern};
 
 /// Thompson sampling with a Gaussian process, on `N` fixed points.
 ///
@@ -15,23 +15,38 @@ use crate::space::{Features, Kernel};
 /// an RBF kernel in few dimensions. It nears `N` for a Matérn kernel, whose factor is however sparse
 /// on points that lie in order along a line.
 ///
+/// The default [learns its prior](crate::model::LearntPrior), and factors it at each refit with `R` at
+/// most 256. What that leaves unexplained, on more points than that, is drawn independently at each.
+/// A fixed prior is factored whole.
+///
 /// **Reference:** Durand, Maillard and Pineau (2018), *Streaming kernel regression with provably
 /// adaptive mean, variance, and regularization*, JMLR 19, Algorithm 1 and Theorem 5. Here the noise
 /// `σ` is known, and their regulariser is `λ = σ²`.
 pub type KernelTs<K> = GaussianTs<GpPosterior<K>>;
 
-/// The default policy, from a posterior that may already hold data.
+/// The default policy, from a posterior that may already hold data. Its prior is where it starts.
 impl<K: Kernel> TryFrom<GpPosterior<K>> for KernelTs<K> {
     type Error = crate::Error;
 
-    fn try_from(posterior: GpPosterior<K>) -> Result<Self> {
+    fn try_from(mut posterior: GpPosterior<K>) -> Result<Self> {
+        posterior.start_learning(true);
         PosteriorDraws::new(posterior).map(Self::drawing)
+    }
+}
+
+impl KernelTs<Matern> {
+    /// One arm for each point. It learns the mean, the amplitude, the length scale and the noise.
+    pub fn auto(points: Features) -> Result<Self> {
+        GpPosterior::unstated(points)?.try_into()
     }
 }
 
 impl<K: Kernel> KernelTs<K> {
     /// One arm for each point. `prior` is a kernel or a [`GpPrior`], and `noise` the deviation of a
     /// reward about its mean.
+    ///
+    /// The policy keeps to them until the rewards overrule them, and then learns its own. See
+    /// [`with_fixed_prior`](Self::with_fixed_prior).
     pub fn new(points: Features, prior: impl Into<GpPrior<K>>, noise: f64) -> Result<Self> {
         GpPosterior::new(points, prior, noise)?.try_into()
     }

@@ -1,14 +1,14 @@
 use super::{Exploration, Frequentist, GaussianUcb};
 use crate::model::{GpPosterior, GpPrior};
 use crate::radius::Radius;
-use crate::space::{Features, Kernel};
+use crate::space::{Features, Kernel, kernels::Matern};
 use crate::{Result, check};
 
 /// Kernel-UCB on fixed points, for a function of bounded norm in the kernel's Hilbert space.
 ///
 /// It plays the largest `mean + radius · deviation` of kernel ridge regression with regulariser `λ`.
-/// By default `λ = σ²` and the radius after `t` rounds is `max(2, √(1.5 ln t))`, which suits a
-/// function of norm about 1; for a norm `S`, give the kernel the amplitude `S`. In
+/// By default `λ = σ²` and the radius after `t` rounds is `max(2, √(1.5 ln t))`, and the policy
+/// [learns its prior](crate::model::LearntPrior). In
 /// [`theory`](Self::theory), with `γ` the information gain, the radius is
 /// `B = S + (σ/√λ) √(2 ln(1/δ) + 2γ)`.
 ///
@@ -20,18 +20,29 @@ use crate::{Result, check};
 /// adaptive mean, variance, and regularization*, JMLR 19, Theorem 1, for a known noise.
 pub type KernelUcb<K> = GaussianUcb<GpPosterior<K>, Frequentist>;
 
+impl KernelUcb<Matern> {
+    /// One arm for each point. It learns the mean, the amplitude, the length scale and the noise.
+    pub fn auto(points: Features) -> Result<Self> {
+        GpPosterior::unstated(points).map(Self::from)
+    }
+}
+
 impl<K: Kernel> KernelUcb<K> {
     /// One arm for each point. `prior` is a kernel or a [`GpPrior`], and the rewards' noise is
     /// `noise`-sub-Gaussian.
+    ///
+    /// The policy keeps to them until the rewards overrule them, and then learns its own. See
+    /// [`with_fixed_prior`](Self::with_fixed_prior).
     pub fn new(points: Features, prior: impl Into<GpPrior<K>>, noise: f64) -> Result<Self> {
         GpPosterior::new(points, prior, noise).map(Self::from)
     }
 
-    /// Sets `λ`, and refits what has been learnt. The posterior's noise then reads `√λ`.
+    /// Fixes the prior, sets `λ`, and refits the rewards so far. The posterior's noise then reads `√λ`.
     pub fn with_regulariser(self, regulariser: f64) -> Result<Self> {
         let root = check::positive("regulariser", regulariser)?.sqrt();
-        let exploration = Exploration { noise: Some(self.reward_noise()), ..self.exploration };
-        let policy = Self::exploring(exploration, self.posterior.into_inner().with_noise(root)?);
+        let fixed = self.with_fixed_prior()?;
+        let exploration = Exploration { noise: Some(fixed.reward_noise()), ..fixed.exploration };
+        let policy = Self::exploring(exploration, fixed.posterior.into_inner().with_noise(root)?);
         match exploration.radius {
             Radius::LogDet { delta } => policy.theory(exploration.norm_bound, delta),
             _ => Ok(policy),
@@ -45,7 +56,7 @@ impl<K: Kernel> KernelUcb<K> {
         self.with_radius(Radius::LogDet { delta }, norm_bound)
     }
 
-    /// `σ`, as it was stated.
+    /// `σ`, as it was stated or learnt.
     pub(super) fn reward_noise(&self) -> f64 {
         self.exploration.noise.unwrap_or(self.posterior.noise())
     }

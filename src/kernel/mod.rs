@@ -10,11 +10,12 @@
 //! The first three are a [`GaussianUcb`] or a [`GaussianTs`], which gives them their setters and
 //! getters.
 //!
-//! The kernel says how fast the function changes, and its amplitude how large it is: both are yours
-//! to state, or to fit with [`GpFit`](crate::model::GpFit).
+//! By default a policy learns its prior: `auto` is told nothing but the points, and `new` starts from
+//! a stated kernel and noise, which the rewards may overrule. `with_fixed_prior` turns that off. See
+//! [`LearntPrior`](crate::model::LearntPrior).
 
 mod box_gp_ucb;
-mod exploration;
+pub(crate) mod exploration;
 mod gp_ucb;
 mod kernel_ts;
 mod kernel_ucb;

@@ -2,7 +2,7 @@
 
 use super::{BoxGpUcb, Exploration, GpUcb, KernelTs, KernelUcb};
 use crate::math::nearly_equal;
-use crate::model::{GpPosterior, GpRegression};
+use crate::model::{GpPosterior, GpRegression, PosteriorDraws};
 use crate::radius::Radius;
 use crate::space::{Kernel, Region};
 use crate::{Error, Result, check};
@@ -56,6 +56,36 @@ impl StoredRadius {
     }
 }
 
+/// Where a radius comes from, for the spectral policies whose schema holds only its value.
+#[cfg(feature = "graphs")]
+#[derive(Serialize, Deserialize)]
+pub(crate) enum RadiusSource {
+    Theorem,
+    Logarithmic,
+}
+
+#[cfg(feature = "graphs")]
+impl RadiusSource {
+    /// `None` for a constant that is the default or the user's.
+    pub fn of(exploration: &Exploration) -> Option<Self> {
+        match exploration.radius {
+            Radius::Logarithmic => Some(Self::Logarithmic),
+            _ => exploration.is_theorem.then_some(Self::Theorem),
+        }
+    }
+
+    /// The exploration that had this value when it was saved.
+    pub fn restore(source: Option<Self>, value: f64) -> Result<Exploration> {
+        let constant =
+            Exploration::new(Radius::Constant(check::non_negative("exploration", value)?));
+        Ok(match source {
+            None => constant,
+            Some(Self::Theorem) => Exploration { is_theorem: true, ..constant },
+            Some(Self::Logarithmic) => Exploration::new(Radius::Logarithmic),
+        })
+    }
+}
+
 saved! {
     impl[K: Kernel + Stored] GpUcb<K> as "GpUcb" { posterior: GpPosterior<K>, radius: StoredRadius }
     from |policy| (policy.posterior(), StoredRadius::of(&policy.exploration, policy.posterior.noise()))
@@ -84,8 +114,10 @@ saved! {
     }
     from |policy| (policy.posterior(), StoredRadius::of(&policy.exploration, policy.posterior().noise()))
     restore {
-        let Exploration { radius, norm_bound, .. } = radius.restore(posterior.points().arms(), 1.0)?;
-        Self::try_from(posterior)?.with_radius(radius, norm_bound)
+        let exploration = radius.restore(posterior.points().arms(), 1.0)?;
+        let mut policy = Self::drawing(PosteriorDraws::new(posterior)?);
+        policy.exploration = exploration;
+        Ok(policy)
     }
 }
 

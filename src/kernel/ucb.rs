@@ -1,11 +1,11 @@
 //! The one upper-confidence policy on a Gaussian posterior, for points and for graphs.
 
-use super::Exploration;
+use super::exploration::{Exploration, fixes_prior};
 use crate::model::GaussianPosterior;
 use crate::radius::Radius;
-use crate::select::MarginalSelector;
+use crate::select::{MarginalSelector, UntriedArms};
 use crate::version::Versioned;
-use crate::{Policy, Result};
+use crate::{Description, Policy, Result};
 use rand::Rng;
 use std::marker::PhantomData;
 
@@ -30,17 +30,37 @@ pub struct Bayesian;
 #[derive(Clone, Copy, Debug)]
 pub struct Frequentist;
 
-/// The default policy, from a posterior that may already hold data.
-impl<P: GaussianPosterior> From<P> for GaussianUcb<P, Bayesian> {
-    fn from(posterior: P) -> Self {
-        Self::exploring(Exploration::practical(posterior.statistics().arms()), posterior)
+/// What a [`GaussianUcb`] assumes of the function.
+pub trait Assumption {
+    /// The rule's name on points.
+    const RULE: &str;
+
+    /// The default radius on so many arms.
+    fn radius(arms: usize) -> Radius;
+}
+
+impl Assumption for Bayesian {
+    const RULE: &str = "GP-UCB";
+
+    /// It starts near 2 and grows slowly, so that no arm is given up for ever.
+    fn radius(arms: usize) -> Radius {
+        Radius::Srinivas { arms, fraction: 0.2, delta: 0.05 }
     }
 }
 
-/// The default policy, from a posterior that may already hold data.
-impl<P: GaussianPosterior> From<P> for GaussianUcb<P, Frequentist> {
-    fn from(posterior: P) -> Self {
-        Self::exploring(Exploration::new(Radius::Logarithmic), posterior)
+impl Assumption for Frequentist {
+    const RULE: &str = "Kernel-UCB";
+
+    fn radius(_: usize) -> Radius {
+        Radius::Logarithmic
+    }
+}
+
+/// The default policy, from a posterior that may already hold data. Its prior is where it starts.
+impl<P: GaussianPosterior, A: Assumption> From<P> for GaussianUcb<P, A> {
+    fn from(mut posterior: P) -> Self {
+        posterior.start_learning(true);
+        Self::exploring(Exploration::new(A::radius(posterior.statistics().arms())), posterior)
     }
 }
 
@@ -50,13 +70,27 @@ impl<P: GaussianPosterior, A> GaussianUcb<P, A> {
         Self { posterior, exploration, selector, assumption: PhantomData }
     }
 
-    /// Fixes the radius at this many posterior deviations; 0 is greedy.
+    /// Keeps the stated prior and noise whatever the rewards say, and plays no arm at random. Fails
+    /// if none was stated.
+    pub fn with_fixed_prior(mut self) -> Result<Self> {
+        self.posterior.stop_learning().map(|()| self)
+    }
+
+    /// Tries at least `coverage · √t` arms in `t` rounds; the default is 0.2. A larger one finds a
+    /// narrow peak sooner. Fails on a fixed prior.
+    pub fn with_coverage(mut self, coverage: f64) -> Result<Self> {
+        self.posterior.set_coverage(coverage).map(|()| self)
+    }
+
+    /// Fixes the radius at this many posterior deviations; 0 is greedy. It also fixes the prior, if
+    /// one was stated.
     pub fn with_exploration(self, exploration: f64) -> Result<Self> {
         self.with_radius(Radius::Constant(exploration), 0.0)
     }
 
     pub(crate) fn with_radius(self, radius: Radius, norm_bound: f64) -> Result<Self> {
-        Ok(Self { exploration: self.exploration.with(radius, norm_bound)?, ..self })
+        let policy = Self { exploration: self.exploration.with(radius, norm_bound)?, ..self };
+        if fixes_prior(radius, policy.posterior()) { policy.with_fixed_prior() } else { Ok(policy) }
     }
 
     /// What the policy believes.
@@ -78,14 +112,17 @@ impl<P: GaussianPosterior, A> GaussianUcb<P, A> {
     }
 }
 
-impl<P: GaussianPosterior, A> Policy for GaussianUcb<P, A> {
+impl<P: GaussianPosterior, A: Assumption> Policy for GaussianUcb<P, A> {
     type Context = ();
     type Action = usize;
     type Feedback = f64;
 
     #[inline]
     fn select(&mut self, _: &(), rng: &mut dyn Rng) -> Result<usize> {
-        self.selector.best(&self.posterior, self.exploration(), rng)
+        match UntriedArms::if_due(self.posterior()) {
+            Some(untried) => Ok(untried.choose(rng)),
+            None => self.selector.best(&self.posterior, self.exploration(), rng),
+        }
     }
 
     #[inline]
@@ -100,6 +137,18 @@ impl<P: GaussianPosterior, A> Policy for GaussianUcb<P, A> {
 
     #[inline]
     fn probability(&self, _: &(), &arm: &usize) -> Option<f64> {
-        self.selector.probability(&self.posterior, self.exploration(), arm)
+        match UntriedArms::if_due(self.posterior()) {
+            Some(untried) => untried.probability(arm),
+            None => self.selector.probability(&self.posterior, self.exploration(), arm),
+        }
+    }
+
+    fn describe(&self) -> Description {
+        let rule = if P::IS_ON_GRAPH { "SpectralUCB" } else { A::RULE };
+        self.exploration.describe(
+            rule,
+            A::radius(self.posterior.statistics().arms()),
+            self.posterior(),
+        )
     }
 }

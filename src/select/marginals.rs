@@ -43,9 +43,8 @@ impl MarginalSelector {
 /// The prior mean is left out of the indices, since it is the same for every arm.
 #[inline]
 fn search(marginals: Marginals, radius: f64, list: &mut Shortlist) -> Result<()> {
-    let Marginals { moments, residual, unit, .. } = marginals;
-    let guess = moments.last_arm();
-    list.search_moments(&moments.means, &moments.variances, residual, guess, radius * unit);
+    let Marginals { means, variances, residual, last_arm, unit, .. } = marginals;
+    list.search_moments(means, variances, residual, last_arm, radius * unit);
     Ok(())
 }
 

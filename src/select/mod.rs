@@ -6,6 +6,7 @@
 mod ball;
 mod box_search;
 mod candidates;
+mod coverage;
 mod index;
 mod leaders;
 mod lowest;
@@ -28,6 +29,7 @@ mod tsallis;
 pub(crate) use ball::{Axes, optimistic_direction};
 pub(crate) use box_search::{BOX_CANDIDATES, BoxSelector};
 pub(crate) use candidates::{CandidateTest, Candidates};
+pub(crate) use coverage::{UntriedArms, random_point_if_due};
 pub(crate) use index::{Choice, IndexBounds, IndexSelector};
 pub(crate) use leaders::Leaders;
 pub(crate) use lowest::LowestScore;

@@ -1,11 +1,15 @@
 use crate::kernel::GaussianTs;
-use crate::model::{GraphPosterior, GraphPrior};
+#[cfg(feature = "serde")]
+use crate::kernel::stored::RadiusSource;
+use crate::model::{Calibrated, GraphPosterior, GraphPrior};
+use crate::space::Graph;
 use crate::{Result, check};
 
 /// SpectralTS, for node values that are smooth on a known graph.
 ///
 /// It draws all values jointly from `N(mean, v² covariance)` under the posterior of a
-/// [`GraphPrior`], and plays the best node. By default `v = 1`, the exact posterior.
+/// [`GraphPrior`], and plays the best node. By default `v = 1`, the exact posterior, and the
+/// policy [learns its prior](crate::model::LearntPrior).
 ///
 /// **Cost:** that of [`GraphPosterior`], and as much again for a draw.
 ///
@@ -17,18 +21,33 @@ pub type SpectralTs = GaussianTs<GraphPosterior>;
 saved! {
     SpectralTs as "SpectralTs" { posterior: GraphPosterior, exploration: f64 }
     from |policy| (policy.posterior(), policy.exploration())
-    restore { Self::from(posterior).with_exploration(exploration) }
+    adding { source: RadiusSource = |policy| RadiusSource::of(&policy.exploration) }
+    restore {
+        let mut policy = Self::drawing(posterior.into());
+        policy.exploration = RadiusSource::restore(source, exploration)?;
+        Ok(policy)
+    }
 }
 
-/// The default policy, from a posterior that may already hold data.
+/// The default policy, from a posterior that may already hold data. Its prior is where it starts.
 impl From<GraphPosterior> for SpectralTs {
-    fn from(posterior: GraphPosterior) -> Self {
+    fn from(mut posterior: GraphPosterior) -> Self {
+        posterior.start_learning(true);
         Self::drawing(posterior.into())
     }
 }
 
 impl SpectralTs {
+    /// One arm for each node. It learns the mean, the scale, the noise, and how far the graph is to be
+    /// trusted.
+    pub fn auto(graph: Graph) -> Result<Self> {
+        GraphPosterior::unstated(graph).map(Self::from)
+    }
+
     /// One arm for each node of the prior's graph. `noise` is the deviation of a reward.
+    ///
+    /// The policy keeps to them until the rewards overrule them, and then learns its own. See
+    /// [`with_fixed_prior`](Self::with_fixed_prior).
     pub fn new(prior: GraphPrior, noise: f64) -> Result<Self> {
         GraphPosterior::new(prior, noise).map(Self::from)
     }
@@ -48,6 +67,8 @@ impl SpectralTs {
         let growth = (check::horizon(horizon)? as f64 / prior.regulariser()).ln_1p();
         let spread = (6.0 * d as f64 * (growth - check::probability("delta", delta)?.ln())).sqrt();
         let exploration = prior.relative_norm(norm_bound)? + spread;
-        self.with_exploration(exploration)
+        let mut policy = self.with_fixed_prior()?.with_exploration(exploration)?;
+        policy.exploration.is_theorem = true;
+        Ok(policy)
     }
 }

@@ -3,6 +3,7 @@ use crate::kernel::stored::StoredRadius;
 use crate::kernel::{Frequentist, GaussianUcb};
 use crate::model::{GraphPosterior, GraphPrior};
 use crate::radius::Radius;
+use crate::space::Graph;
 use crate::{Result, check};
 
 /// SpectralUCB, for node values that are smooth on a known graph.
@@ -10,6 +11,7 @@ use crate::{Result, check};
 /// It plays the largest `mean + radius · deviation` under the posterior of a [`GraphPrior`]. The
 /// default radius after `t` rounds is `max(2, √(1.5 ln t))`. For the paper's index
 /// `f̂ + β ‖x‖_{V⁻¹}`, give the prior the noise `σ` as its scale, and take the radius `β/σ`.
+/// The default also [learns its prior](crate::model::LearntPrior).
 ///
 /// **Cost:** that of [`GraphPosterior`], which does not grow with the rounds.
 ///
@@ -17,11 +19,11 @@ use crate::{Result, check};
 /// functions*, ICML, whose Algorithm 1 is [`paper`](Self::paper).
 ///
 /// ```
-/// use manyarms::{Policy, model::GraphPrior, space::Graph, spectral::SpectralUcb};
+/// use manyarms::{Policy, space::Graph, spectral::SpectralUcb};
 /// use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 /// let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
-/// let mut policy = SpectralUcb::new(GraphPrior::new(Graph::line(100)?, 0.1)?, 0.01)?;
-/// for _ in 0..60 {
+/// let mut policy = SpectralUcb::auto(Graph::line(100)?)?;
+/// for _ in 0..200 {
 ///     let node = policy.select(&(), &mut rng)?;
 ///     policy.update(&(), &node, &(node as f64 / 20.0).sin())?;
 /// }
@@ -37,7 +39,16 @@ saved! {
 }
 
 impl SpectralUcb {
+    /// One arm for each node. It learns the mean, the scale, the noise, and how far the graph is to be
+    /// trusted.
+    pub fn auto(graph: Graph) -> Result<Self> {
+        GraphPosterior::unstated(graph).map(Self::from)
+    }
+
     /// One arm for each node of the prior's graph. `noise` is the deviation of a reward.
+    ///
+    /// The policy keeps to them until the rewards overrule them, and then learns its own. See
+    /// [`with_fixed_prior`](Self::with_fixed_prior).
     pub fn new(prior: GraphPrior, noise: f64) -> Result<Self> {
         GraphPosterior::new(prior, noise).map(Self::from)
     }

@@ -322,7 +322,7 @@ fn on_points(posterior: &GpPosterior<impl Kernel>, f: Figures) -> Figures {
 
 fn kernel(audit: &mut Audit) -> Result<()> {
     let (rbf, matern) = (Rbf::new(1.0)?, Matern::five_halves(1.0)?);
-    audit.check("gp-ucb", GpUcb::new(offered(), matern.clone(), 0.1)?, |p, f| {
+    audit.check("gp-ucb gp-ucb-auto", GpUcb::new(offered(), matern.clone(), 0.1)?, |p, f| {
         let f = on_points(p.posterior(), f).and("exploration", p.exploration());
         f.and("indices", p.indices()).chances(p, &(), 6)
     });
@@ -338,14 +338,20 @@ fn kernel(audit: &mut Audit) -> Result<()> {
     audit.check("kernel-ts", KernelTs::new(offered(), matern, 0.1)?, |p, f| {
         on_points(p.posterior(), f).and("exploration", p.exploration())
     });
-    audit.check("box-gp-ucb", BoxGpUcb::new(Region::unit(1)?, rbf, 0.1)?, |p, f| {
-        f.and("points", p.posterior().points().collect::<Vec<_>>())
-            .and("rewards", p.posterior().rewards())
-            .each("means, deviations", 5, |i| p.posterior().predict(&[i as f64 / 4.0]))
-            .and("information gain", p.posterior().information_gain())
-            .and("exploration", p.exploration())
+    audit.check("kernel-ts-auto", KernelTs::auto(offered())?, |p, f| {
+        on_points(p.posterior(), f).and("exploration", p.exploration())
     });
+    audit.check("box-gp-ucb", BoxGpUcb::new(Region::unit(1)?, rbf, 0.1)?, on_box);
+    audit.check("box-gp-ucb-auto", BoxGpUcb::auto(Region::unit(1)?)?, on_box);
     Ok(())
+}
+
+fn on_box<K: Kernel>(p: &BoxGpUcb<K>, f: Figures) -> Figures {
+    f.and("points", p.posterior().points().collect::<Vec<_>>())
+        .and("rewards", p.posterior().rewards())
+        .each("means, deviations", 5, |i| p.posterior().predict(&[i as f64 / 4.0]))
+        .and("information gain", p.posterior().information_gain())
+        .and("exploration", p.exploration())
 }
 
 fn on_nodes(posterior: &GraphPosterior, f: Figures) -> Figures {
@@ -360,17 +366,21 @@ fn on_nodes(posterior: &GraphPosterior, f: Figures) -> Figures {
 
 fn spectral(audit: &mut Audit) -> Result<()> {
     let prior = GraphPrior::new(Graph::ring(3)?, 1.0)?;
-    audit.check("spectral-ucb", SpectralUcb::new(prior.clone(), 0.1)?, |p, f| {
+    audit.check("spectral-ucb spectral-ucb-auto", SpectralUcb::new(prior.clone(), 0.1)?, |p, f| {
         let f = on_nodes(p.posterior(), f).and("exploration", p.exploration());
         f.and("indices", p.indices()).chances(p, &(), 6)
     });
-    audit.check("spectral-ts", SpectralTs::new(prior.clone(), 0.1)?, |p, f| {
+    audit.check("spectral-ts spectral-ts-auto", SpectralTs::new(prior.clone(), 0.1)?, |p, f| {
         on_nodes(p.posterior(), f).and("exploration", p.exploration())
     });
-    audit.check("spectral-eliminator", SpectralEliminator::new(prior, 0.1)?, |p, f| {
-        let f = on_nodes(p.posterior(), f).and("exploration", p.exploration());
-        f.and("active", p.active()).chances(p, &(), 6)
-    });
+    audit.check(
+        "spectral-eliminator spectral-eliminator-auto",
+        SpectralEliminator::new(prior, 0.1)?,
+        |p, f| {
+            let f = on_nodes(p.posterior(), f).and("exploration", p.exploration());
+            f.and("active", p.active()).chances(p, &(), 6)
+        },
+    );
     audit.check("bare", Bare::new(3, 100)?, |p, f| {
         let f = f.and("influenced", p.influenced()).and("shortlist", p.shortlist());
         f.and("exploration", p.exploration()).chances(p, &(), 12)

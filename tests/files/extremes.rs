@@ -62,5 +62,6 @@ fn gaussian_processes_load() {
     loads("kernel TS", |arms, size| {
         KernelTs::new(arms, Rbf::new(size)?.with_amplitude(size)?, size)
     });
+    loads("GP-UCB, told nothing", |arms, _| GpUcb::auto(arms));
     loads("linear kernel", |arms, size| GpUcb::new(arms, Polynomial::linear(), size));
 }

@@ -9,6 +9,7 @@ mod continuous;
 #[cfg(feature = "graphs")]
 mod fit;
 mod kernels;
+mod learning;
 mod policies;
 mod posterior;
 

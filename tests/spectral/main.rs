@@ -11,6 +11,8 @@ mod bare;
 mod files;
 mod graphs;
 #[cfg(feature = "graphs")]
+mod learning;
+#[cfg(feature = "graphs")]
 mod policies;
 #[cfg(feature = "graphs")]
 mod posterior;

@@ -21,7 +21,12 @@ fn every_policy_keeps_the_contract() -> Result<()> {
     let policy = SpectralTs::new(prior.clone(), 0.1)?;
     keeps_contract("spectral-ts", policy.clone(), env.clone(), bad);
     allocates_nothing("spectral-ts", policy, env.clone());
-    keeps_contract("spectral-eliminator", SpectralEliminator::new(prior, 0.1)?, env, bad);
+    keeps_contract(
+        "spectral-eliminator",
+        SpectralEliminator::new(prior, 0.1)?.with_fixed_prior()?,
+        env,
+        bad,
+    );
     Ok(())
 }
 
@@ -29,7 +34,7 @@ fn every_policy_keeps_the_contract() -> Result<()> {
 fn spectral_ucb_plays_the_textbook_choice() -> Result<()> {
     let (rng, prior) = (&mut rng(1), GraphPrior::new(Graph::grid(9, 9)?, 0.2)?.with_mean(1.0)?);
     let (mut env, mut dense) = (Gaussian::graph_draw(&prior, 0.1, rng)?, dense(&prior, 0.1));
-    let mut policy = SpectralUcb::new(prior, 0.1)?;
+    let mut policy = SpectralUcb::new(prior, 0.1)?.with_fixed_prior()?;
     for t in 0..400 {
         let node = policy.select(&(), rng)?;
         dense.assert_best(node, (1.5 * f64::from(t.max(1)).ln()).sqrt().max(2.0));
@@ -53,7 +58,7 @@ fn a_node_with_no_edge_is_played_and_learnt() -> Result<()> {
 fn the_eliminator_ignores_rewards_within_a_phase_and_never_empties() -> Result<()> {
     let prior = GraphPrior::new(Graph::line(20)?, 0.1)?;
     let mut env = Gaussian::new((0..20).map(|i| f64::from(i) / 10.0).collect::<Vec<_>>(), 0.1)?;
-    let mut policy = SpectralEliminator::new(prior, 0.1)?;
+    let mut policy = SpectralEliminator::new(prior, 0.1)?.with_fixed_prior()?;
     for phase in 0..10 {
         let (before, mut other) = (policy.active().to_vec(), policy.clone());
         let played = play(&mut policy, &mut env, 1 << phase, &mut rng(phase))?;

@@ -1,5 +1,6 @@
 //! Gaussian processes: on a finite set of points, at any points, and on a graph.
 
+mod calibration;
 mod finite;
 #[cfg(feature = "graphs")]
 mod fit;
@@ -10,6 +11,8 @@ mod prior;
 mod probes;
 mod regression;
 
+pub use calibration::LearntPrior;
+pub(crate) use calibration::{Calibrated, Calibration, DEFAULT_COVERAGE};
 pub use finite::GpPosterior;
 #[cfg(feature = "graphs")]
 pub use fit::GpFit;

@@ -2,12 +2,15 @@
 
 use crate::Result;
 use crate::math::vector::Padded;
-use crate::model::{ArmMoments, ArmStatistics};
+use crate::model::{ArmMoments, ArmStatistics, Calibrated};
 use rand::Rng;
 use std::fmt::Debug;
 
 /// A joint Gaussian law of the mean rewards of a fixed set of arms, which learns from noisy rewards.
-pub trait GaussianPosterior {
+pub trait GaussianPosterior: Calibrated {
+    /// Whether the arms are a graph's nodes, and not points.
+    const IS_ON_GRAPH: bool;
+
     /// What joint draws need beside the posterior. [`PosteriorDraws`] keeps the two together.
     type Sampler: Clone + Debug + Send + Sync;
 
@@ -38,30 +41,40 @@ pub trait GaussianPosterior {
 }
 
 /// Each arm's law, in the form in which a posterior keeps it. The mean is `prior_mean` plus that in
-/// `moments`, and the variance is `unit²` times the sum of those in `moments` and `residual`.
+/// `means`, and the variance is `unit²` times the sum of those in `variances` and `residual`.
 #[derive(Clone, Copy, Debug)]
 pub struct Marginals<'a> {
-    pub(crate) moments: &'a ArmMoments,
+    pub(crate) means: &'a Padded,
+    pub(crate) variances: &'a Padded,
     pub(crate) residual: Option<&'a Padded>,
     pub(crate) prior_mean: f64,
     pub(crate) unit: f64,
+    /// The arm of the last update, as a guess at the next winner.
+    pub(crate) last_arm: usize,
 }
 
-impl Marginals<'_> {
+impl<'a> Marginals<'a> {
+    /// The laws that these moments give, with no residual.
+    #[inline]
+    pub(super) fn new(moments: &'a ArmMoments, prior_mean: f64, unit: f64) -> Self {
+        let ArmMoments { means, variances, .. } = moments;
+        Self { means, variances, residual: None, prior_mean, unit, last_arm: moments.last_arm() }
+    }
+
     pub(crate) fn means(self) -> Vec<f64> {
-        self.moments.means.iter().map(|mean| mean + self.prior_mean).collect()
+        self.means.iter().map(|mean| mean + self.prior_mean).collect()
     }
 
     pub(crate) fn deviations(self) -> Vec<f64> {
         let residual = |arm: usize| self.residual.map_or(0.0, |residual| residual[arm]);
-        let variances = self.moments.variances.iter().enumerate();
+        let variances = self.variances.iter().enumerate();
         variances.map(|(arm, variance)| self.unit * (variance + residual(arm)).sqrt()).collect()
     }
 }
 
 /// A posterior with the sampler that was made for it.
 ///
-/// A sampler depends on the prior and the noise. The fields are private, so another posterior can
+/// A sampler depends on the stated prior and noise. The fields are private, so another posterior can
 /// come in only through [`new`](Self::new), which makes another sampler.
 #[derive(Clone, Debug)]
 pub(crate) struct PosteriorDraws<P: GaussianPosterior> {
@@ -77,6 +90,19 @@ impl<P: GaussianPosterior> PosteriorDraws<P> {
     #[inline]
     pub fn posterior(&self) -> &P {
         &self.posterior
+    }
+
+    /// The same rewards under the stated prior, which is no longer learnt.
+    pub fn with_fixed_prior(mut self) -> Result<Self> {
+        if self.posterior.calibration().is_none() {
+            return Ok(self);
+        }
+        self.posterior.stop_learning()?;
+        Self::new(self.posterior)
+    }
+
+    pub fn set_coverage(&mut self, coverage: f64) -> Result<()> {
+        self.posterior.set_coverage(coverage)
     }
 
     #[inline]

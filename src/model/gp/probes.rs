@@ -40,7 +40,7 @@ impl Probes {
         self.projections.resize(model.whitened.len(), [0.0; LANES]);
         self.column.resize(model.whitened.len(), 0.0);
         for (lane, x) in (0..LANES).zip(points.chunks(model.dimension())) {
-            model.prior().kernel().column(&model.points, x, &mut self.column);
+            model.in_force().column(&model.points, x, &mut self.column);
             self.projections.iter_mut().zip(&self.column).for_each(|(row, &k)| row[lane] = k);
         }
         self.substitute(0, &model.factor, &model.whitened);
@@ -52,7 +52,7 @@ impl Probes {
         self.projections.clear();
         (self.means, self.variances) = Default::default();
         for (variance, x) in self.variances.iter_mut().zip(points.chunks(model.dimension())) {
-            *variance = model.prior().kernel().value(x, x);
+            *variance = model.in_force().variance(model.prior().kernel().value(x, x));
         }
         (self.dimension, self.prior_variances) = (model.dimension(), self.variances);
     }
@@ -62,7 +62,7 @@ impl Probes {
         let (known, count) = (self.projections.len(), self.points.len() / model.dimension());
         for observed in model.points().skip(known) {
             let mut values = [0.0; LANES];
-            model.prior().kernel().column(&self.points, observed, &mut values[..count]);
+            model.in_force().column(&self.points, observed, &mut values[..count]);
             self.projections.push(values);
         }
         self.substitute(known, &model.factor, &model.whitened);

@@ -3,7 +3,10 @@
 use super::KernelMatrix;
 use super::residual::Residual;
 use super::sampler::JointSampler;
-use crate::model::{ArmStatistics, FixedRidge, GaussianPosterior, GpPrior, Marginals};
+use crate::model::gp::calibration::{Calibration, Shapes, Stated};
+use crate::model::{Arm, ArmStatistics, Calibrated, FixedRidge, GaussianPosterior, GpPrior};
+use crate::model::{LearntPrior, Marginals};
+use crate::space::kernels::{Matern, MaternLadder};
 use crate::space::{Features, Kernel};
 use crate::{Result, check};
 use rand::Rng;
@@ -40,6 +43,7 @@ pub struct GpPosterior<K> {
     pub(super) matrix: KernelMatrix<K>,
     noise: f64,
     statistics: ArmStatistics,
+    calibration: Option<Calibration>,
     /// It is fitted to the rewards less the prior mean. Its variances and the residual's are in
     /// units of `σ²`.
     pub(super) ridge: FixedRidge,
@@ -50,8 +54,29 @@ saved! {
     impl[K: Kernel + Stored] GpPosterior<K> as "GpPosterior" {
         matrix: KernelMatrix<K>, noise: f64, statistics: ArmStatistics
     }
+    adding {
+        learning: (Calibration, Option<LearntPrior>) =
+            |model| model.calibration.as_ref().map(|calibration| (calibration, &model.matrix.learnt))
+    }
     carrying { ridge, residual }
-    restore { Self::fitted(matrix, noise, statistics) }
+    restore {
+        let (calibration, learnt) = learning.unzip();
+        let matrix = KernelMatrix { learnt: learnt.flatten(), ..matrix };
+        matrix.learnt.iter().try_for_each(|learnt| learnt.check_dimension(matrix.points.dimension()))?;
+        let mut posterior = Self::fitted(matrix, noise, statistics)?;
+        calibration.into_iter().try_for_each(|calibration| posterior.resume_learning(calibration))?;
+        Ok(posterior)
+    }
+}
+
+impl GpPosterior<Matern> {
+    /// A posterior that is told nothing. Its prior and noise hold a place until the first fit.
+    pub(crate) fn unstated(points: Features) -> Result<Self> {
+        let ladder = MaternLadder::spanning(&points.to_rows(), points.dimension());
+        let mut posterior = Self::new(points, ladder.longest()?, 0.03)?;
+        posterior.start_learning(false);
+        Ok(posterior)
+    }
 }
 
 impl<K: Kernel> GpPosterior<K> {
@@ -62,6 +87,7 @@ impl<K: Kernel> GpPosterior<K> {
     }
 
     /// The posterior of the same observations under another prior, such as a newly fitted one.
+    /// Like `with_noise`, it gives a posterior that does not learn its prior.
     pub fn with_prior(self, prior: impl Into<GpPrior<K>>) -> Result<Self> {
         Self::fitted(
             KernelMatrix::new(self.matrix.points, prior.into())?,
@@ -72,23 +98,15 @@ impl<K: Kernel> GpPosterior<K> {
 
     /// The posterior of the same observations under another noise.
     pub fn with_noise(self, noise: f64) -> Result<Self> {
-        Self::fitted(self.matrix, noise, self.statistics)
+        Self::fitted(KernelMatrix { learnt: None, ..self.matrix }, noise, self.statistics)
     }
 
     fn fitted(matrix: KernelMatrix<K>, noise: f64, statistics: ArmStatistics) -> Result<Self> {
-        let arms = matrix.points.arms();
-        check::length("the statistics", statistics.arms(), arms)?;
-        let residual = Residual::new(&matrix, check::positive("noise", noise)?)?;
-        let ridge = FixedRidge::featureless(arms, 1.0)?;
-        let mut posterior = Self { matrix, noise, statistics, ridge, residual };
-        for arm in 0..arms {
-            let count = posterior.statistics.counts()[arm];
-            if count > 0.0 {
-                let centred = posterior.statistics.sums()[arm] / count - posterior.prior().mean();
-                posterior.learn(arm, check::admissible_mean(centred), count)?;
-            }
-        }
-        Ok(posterior)
+        check::length("the statistics", statistics.arms(), matrix.points.arms())?;
+        let arms = 0..statistics.arms();
+        let (ridge, residual) =
+            regress(&matrix, check::positive("noise", noise)?, &statistics, arms)?;
+        Ok(Self { matrix, noise, statistics, calibration: None, ridge, residual })
     }
 
     /// Learns that this point gave this reward. Fails if the kernel turns out not to be positive
@@ -96,19 +114,15 @@ impl<K: Kernel> GpPosterior<K> {
     #[inline]
     pub fn update(&mut self, arm: usize, reward: f64) -> Result<()> {
         self.validate(arm, reward)?;
-        self.learn(arm, reward - self.prior().mean(), 1.0)?;
-        self.statistics.record(arm, reward)
-    }
-
-    #[inline]
-    fn learn(&mut self, arm: usize, centred: f64, count: f64) -> Result<()> {
-        let Self { matrix, ridge, residual, .. } = self;
-        if !residual.is_settled(arm) {
-            for feature in residual.explain(matrix, ridge.features(), arm)? {
-                ridge.push_feature(feature)?;
-            }
-        }
-        ridge.update_weighted(arm, centred, count)
+        let centred = reward - self.matrix.in_force().mean();
+        let seen = Arm { count: 1.0, mean: centred, variance: 0.0 };
+        learn(&self.matrix, &mut self.ridge, &mut self.residual, arm, seen)?;
+        self.statistics.record(arm, reward)?;
+        self.follow_reward(
+            (self.statistics.count(arm) == 1.0).then_some(arm),
+            self.statistics.rounds(),
+        );
+        Ok(())
     }
 
     /// The posterior mean at each point.
@@ -137,14 +151,21 @@ impl<K: Kernel> GpPosterior<K> {
         &self.matrix.points
     }
 
-    /// The prior.
+    /// The prior that it was built with.
     pub fn prior(&self) -> &GpPrior<K> {
         &self.matrix.prior
     }
 
-    /// The deviation of the noise.
+    /// The prior that has taken the place of [`prior`](Self::prior), if a policy has learnt one.
+    #[inline]
+    pub fn learnt_prior(&self) -> Option<&LearntPrior> {
+        self.matrix.learnt.as_ref()
+    }
+
+    /// The deviation of the noise, as stated or as learnt.
+    #[inline]
     pub fn noise(&self) -> f64 {
-        self.noise
+        self.learnt_prior().map_or(self.noise, LearntPrior::noise)
     }
 
     /// How often each point was played, and what it gave.
@@ -153,7 +174,85 @@ impl<K: Kernel> GpPosterior<K> {
     }
 }
 
+/// The model of these arms' rewards, taken in this order. A learnt noise overrules the stated one.
+fn regress<K: Kernel>(
+    matrix: &KernelMatrix<K>,
+    stated_noise: f64,
+    statistics: &ArmStatistics,
+    arms: impl Iterator<Item = usize>,
+) -> Result<(FixedRidge, Residual)> {
+    let noise = matrix.learnt.as_ref().map_or(stated_noise, LearntPrior::noise);
+    let mut residual = Residual::new(matrix, noise)?;
+    let mut ridge = FixedRidge::featureless(statistics.arms(), 1.0)?;
+    for arm in arms.filter(|&arm| statistics.count(arm) > 0.0) {
+        let mean = check::admissible_mean(statistics.mean(arm) - matrix.in_force().mean());
+        learn(matrix, &mut ridge, &mut residual, arm, Arm { mean, ..statistics.arm(arm) })?;
+    }
+    Ok((ridge, residual))
+}
+
+/// Takes in some rewards of one arm, whose mean is given less the prior mean.
+#[inline]
+fn learn<K: Kernel>(
+    matrix: &KernelMatrix<K>,
+    ridge: &mut FixedRidge,
+    residual: &mut Residual,
+    arm: usize,
+    seen: Arm,
+) -> Result<()> {
+    if !residual.is_settled(arm) {
+        for feature in residual.explain(matrix, ridge.features(), arm)? {
+            ridge.push_feature(feature)?;
+        }
+    }
+    ridge.update_weighted(arm, seen.mean, seen.count)
+}
+
+impl<K: Kernel> Calibrated for GpPosterior<K> {
+    const HAS_FIXED_ARMS: bool = true;
+
+    #[inline]
+    fn calibration(&self) -> Option<&Calibration> {
+        self.calibration.as_ref()
+    }
+
+    #[inline]
+    fn calibration_mut(&mut self) -> &mut Option<Calibration> {
+        &mut self.calibration
+    }
+
+    #[inline]
+    fn learnt(&self) -> Option<&LearntPrior> {
+        self.learnt_prior()
+    }
+
+    fn stated(&self) -> Stated {
+        Stated { mean: self.prior().mean(), noise: self.noise }
+    }
+
+    fn seen(&self) -> Vec<Arm> {
+        (0..self.statistics.arms()).map(|arm| self.statistics.arm(arm)).collect()
+    }
+
+    fn shapes(&mut self, sample: &[usize], is_stated: bool) -> Result<Shapes> {
+        let points: Vec<&[f64]> = sample.iter().map(|&arm| self.matrix.point(arm)).collect();
+        let ladder = MaternLadder::spanning(&self.matrix.rows, self.points().dimension());
+        let shapes = Shapes::on_points(is_stated.then(|| self.prior().kernel()), ladder, &points);
+        Ok(shapes.with_identity(sample.len()))
+    }
+
+    fn rebuild(&mut self, learnt: Option<LearntPrior>) -> Result<()> {
+        let before = std::mem::replace(&mut self.matrix.learnt, learnt);
+        // Arms that lie apart come first in this order, which spares the factor extra pivots.
+        let arms = self.calibration.iter().flat_map(Calibration::tried).copied();
+        let fitted = regress(&self.matrix, self.noise, &self.statistics, arms);
+        (self.ridge, self.residual) = fitted.inspect_err(|_| self.matrix.learnt = before)?;
+        Ok(())
+    }
+}
+
 impl<K: Kernel> GaussianPosterior for GpPosterior<K> {
+    const IS_ON_GRAPH: bool = false;
     type Sampler = JointSampler;
 
     #[inline]
@@ -163,7 +262,7 @@ impl<K: Kernel> GaussianPosterior for GpPosterior<K> {
 
     #[inline]
     fn noise(&self) -> f64 {
-        self.noise
+        Self::noise(self)
     }
 
     #[inline]
@@ -173,14 +272,15 @@ impl<K: Kernel> GaussianPosterior for GpPosterior<K> {
 
     #[inline]
     fn marginals(&self) -> Marginals<'_> {
-        let (moments, residual) = (self.ridge.moments(), Some(self.residual.variances()));
-        Marginals { moments, residual, prior_mean: self.prior().mean(), unit: self.noise }
+        let explained =
+            Marginals::new(self.ridge.moments(), self.matrix.in_force().mean(), self.noise());
+        Marginals { residual: Some(self.residual.variances()), ..explained }
     }
 
     #[inline]
     fn validate(&self, arm: usize, reward: f64) -> Result<()> {
         check::index("arm", arm, self.statistics.arms())?;
-        let centred = check::finite("reward", reward)? - self.prior().mean();
+        let centred = check::finite("reward", reward)? - self.matrix.in_force().mean();
         check::finite("the reward less the prior mean", centred).map(drop)
     }
 

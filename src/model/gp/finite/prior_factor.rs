@@ -1,4 +1,4 @@
-//! A complete Cholesky factor of the prior covariance, stored without its zeros.
+//! A Cholesky factor of the prior covariance, stored without its zeros.
 
 use super::KernelMatrix;
 use super::residual::Residual;
@@ -10,11 +10,14 @@ use crate::space::{Features, Kernel};
 /// An entry that adds no more than this to any correlation is round-off.
 const ROUNDED: f64 = 1e-14;
 
+/// A partial factor stops at this many columns.
+const PARTIAL_RANK: usize = 256;
+
 /// `Φ` with `ΦΦ' = K / unit²`, in blocks of [`LANES`] points that keep only the columns they need.
 ///
 /// With the points in the order of the pivots it is triangular. In their own order it is often far
 /// sparser still, since a column of a rough kernel fades beyond the earlier pivots near its own.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct PriorFactor {
     rank: usize,
     /// The point in each row.
@@ -23,16 +26,38 @@ pub(super) struct PriorFactor {
     columns: Vec<Vec<u32>>,
     /// Their entries, block after block.
     entries: Padded,
+    /// The variance at each point that a partial factor leaves out, unless it is negligible.
+    remainder: Option<Padded>,
 }
 
 impl PriorFactor {
     /// Takes `O(NR²)` time and `O(NR)` memory, for a kernel of numerical rank `R`.
-    pub fn new<K: Kernel>(matrix: &KernelMatrix<K>, unit: f64) -> Result<Self> {
+    pub fn complete<K: Kernel>(matrix: &KernelMatrix<K>, unit: f64) -> Result<Self> {
+        Self::new(matrix, unit, Residual::least_explained)
+    }
+
+    /// The first [`PARTIAL_RANK`] columns, for a prior that may soon be replaced.
+    pub fn partial<K: Kernel>(matrix: &KernelMatrix<K>, unit: f64) -> Result<Self> {
+        Self::new(matrix, unit, |residual| {
+            (residual.pivots().len() < PARTIAL_RANK).then(|| residual.first_least_explained())?
+        })
+    }
+
+    /// The factor with no columns, which leaves every variance out.
+    pub fn empty(arms: usize) -> Self {
+        Self { remainder: Some(vec![f64::INFINITY; arms].into()), ..Self::default() }
+    }
+
+    fn new<K: Kernel>(
+        matrix: &KernelMatrix<K>,
+        unit: f64,
+        next_pivot: impl Fn(&Residual) -> Option<usize>,
+    ) -> Result<Self> {
         let arms = matrix.points.arms();
         let mut residual = Residual::new(matrix, unit)?;
         let deviations: Vec<f64> = residual.variances().iter().map(|v| v.sqrt()).collect();
         let mut dense = Features::zeros(arms, 0)?;
-        while let Some(arm) = residual.least_explained() {
+        while let Some(arm) = next_pivot(&residual) {
             for feature in residual.explain(matrix, &dense, arm)? {
                 dense.push_column(feature)?;
             }
@@ -66,12 +91,17 @@ impl PriorFactor {
             let column = dense.column(k as usize);
             lanes.iter_mut().zip(block).for_each(|(entry, &arm)| *entry = column[arm]);
         }
-        Ok(Self { rank: pivots.len(), order, columns, entries })
+        let remainder = residual.least_explained().map(|_| residual.variances().clone());
+        Ok(Self { rank: pivots.len(), order, columns, entries, remainder })
     }
 
     /// The number of columns.
     pub fn rank(&self) -> usize {
         self.rank
+    }
+
+    pub fn remainder(&self) -> Option<&Padded> {
+        self.remainder.as_ref()
     }
 
     /// `values = Φ weights`.
@@ -106,7 +136,7 @@ mod tests {
                 Features::from_fn(N, 1, |arm, _| x(arm))?,
                 kernel.clone().into(),
             )?;
-            let factor = PriorFactor::new(&matrix, 0.5)?;
+            let factor = PriorFactor::complete(&matrix, 0.5)?;
             assert!(factor.entries.len() as f64 <= density * (N * N) as f64);
             let mut dense = nalgebra::DMatrix::zeros(N, factor.rank());
             for (k, column) in dense.as_mut_slice().chunks_mut(N).enumerate() {

@@ -90,6 +90,14 @@ impl Residual {
         arm.filter(|&arm| self.fraction(arm) > NEGLIGIBLE)
     }
 
+    /// The first point whose fraction is all but the largest, unless that is negligible. Round-off
+    /// does not decide between equals here, so the choice is the same in any units.
+    pub fn first_least_explained(&self) -> Option<usize> {
+        let least = 0.999 * self.largest_fraction;
+        let arm = (0..self.weights.len()).find(|&arm| self.fraction(arm) >= least);
+        arm.or_else(|| self.least_explained()).filter(|&arm| self.fraction(arm) > NEGLIGIBLE)
+    }
+
     #[inline]
     pub fn is_settled(&self, arm: usize) -> bool {
         self.weights[arm] == 0.0

@@ -1,6 +1,7 @@
 //! A Gaussian process on the nodes of a graph, through a sparse factor of its precision matrix.
 
 mod factor;
+mod independent;
 mod inverse;
 mod pattern;
 mod posterior;

@@ -2,10 +2,13 @@
 
 use super::GraphPrior;
 use super::factor::SparseFactor;
+use super::independent::IndependentTerms;
 use crate::math::vector::*;
+use crate::model::gp::calibration::{Calibration, Shapes, Stated, table};
 use crate::model::moments::{ArmMoments, REFRESH_PERIOD};
 use crate::model::ridge::Step;
-use crate::model::{ArmStatistics, GaussianPosterior, Marginals};
+use crate::model::{Arm, ArmStatistics, Calibrated, GaussianPosterior, LearntPrior, Marginals};
+use crate::space::Graph;
 use crate::{Result, check};
 use rand::Rng;
 
@@ -38,6 +41,12 @@ pub struct GraphPosterior {
     prior: GraphPrior,
     noise: f64,
     statistics: ArmStatistics,
+    calibration: Option<Calibration>,
+    learnt: Option<LearntPrior>,
+    /// The factor of `L + λI`, which is made for the first refit and serves them all.
+    prior_factor: Option<SparseFactor>,
+    /// The terms that a learnt prior adds to the nodes. `factor` and `moments` leave them out.
+    independent: Option<IndependentTerms>,
     /// The factor of `P = L + λI + diag(n) (scale / σ)²`. The covariance is `scale² P⁻¹`.
     factor: SparseFactor,
     /// The means less the prior mean, and the diagonal of `P⁻¹`.
@@ -50,8 +59,19 @@ pub struct GraphPosterior {
 
 saved! {
     GraphPosterior as "GraphPosterior" { prior: GraphPrior, noise: f64, statistics: ArmStatistics }
-    carrying { factor, moments, information_gain }
-    restore { Self::fitted(prior, noise, statistics) }
+    adding {
+        learning: (Calibration, Option<LearntPrior>) =
+            |model| model.calibration.as_ref().map(|calibration| (calibration, &model.learnt))
+    }
+    carrying { factor, moments, information_gain, independent }
+    restore {
+        let mut posterior = Self::fitted(prior, noise, statistics)?;
+        if let Some((calibration, learnt)) = learning {
+            posterior.resume_learning(calibration)?;
+            learnt.into_iter().try_for_each(|learnt| posterior.rebuild(Some(learnt)))?;
+        }
+        Ok(posterior)
+    }
 }
 
 impl GraphPosterior {
@@ -61,6 +81,17 @@ impl GraphPosterior {
         Self::fitted(prior, noise, statistics)
     }
 
+    /// A posterior that is told nothing. Its scale, mean and noise hold a place until the first fit.
+    pub(crate) fn unstated(graph: Graph) -> Result<Self> {
+        let degree = graph.degrees().iter().sum::<f64>() / graph.nodes() as f64;
+        let degree = if degree > 0.0 { degree.clamp(1e-40, check::MAX_MAGNITUDE) } else { 1.0 };
+        // The covariance is then the same in any unit of weight. On a grid, λ is the usual 0.01.
+        let prior = GraphPrior::new(graph, degree.sqrt())?.with_regulariser(degree / 400.0)?;
+        let mut posterior = Self::new(prior, 1.0)?;
+        posterior.start_learning(false);
+        Ok(posterior)
+    }
+
     fn fitted(prior: GraphPrior, noise: f64, statistics: ArmStatistics) -> Result<Self> {
         let nodes = prior.graph().nodes();
         check::length("the statistics", statistics.arms(), nodes)?;
@@ -68,9 +99,20 @@ impl GraphPosterior {
         let factor = prior.factor()?;
         let (mut moments, work) = (ArmMoments::zeros(nodes), Padded::zeros(nodes));
         moments.refresh(|_, variances| variances.assign(&factor.inverse_diagonal()));
-        let (information_gain, front) = (0.0, Vec::new());
-        let mut posterior =
-            Self { prior, noise, statistics, factor, moments, information_gain, work, front };
+        let mut posterior = Self {
+            prior,
+            noise,
+            statistics,
+            calibration: None,
+            learnt: None,
+            prior_factor: None,
+            independent: None,
+            factor,
+            moments,
+            information_gain: 0.0,
+            work,
+            front: Vec::new(),
+        };
         for node in 0..nodes {
             let seen = posterior.statistics.arm(node);
             if seen.count > 0.0 {
@@ -82,26 +124,67 @@ impl GraphPosterior {
 
     /// Learns that this node gave this reward.
     pub fn update(&mut self, node: usize, reward: f64) -> Result<()> {
+        let before = self.statistics.arm(check::index("arm", node, self.statistics.arms())?);
         self.statistics.record(node, reward)?;
-        self.learn(node, reward, 1.0);
+        let seen = self.centred(node);
+        if let Some(terms) = &mut self.independent {
+            // The node's weight rises, and its average moves. One step with this reward does both.
+            let [old, new] = [before.count, seen.count].map(|count| terms.smooth_weight(count));
+            terms.record(node, seen);
+            self.information_gain += 0.5 * (old / new).ln();
+            self.learn(node, before.mean + (reward - before.mean) / old, old * new);
+        } else {
+            self.learn(node, reward, 1.0);
+        }
         if self.statistics.rounds().is_multiple_of(REFRESH_PERIOD) {
             self.refresh();
         }
+        self.independent.iter_mut().for_each(|terms| terms.combine(&self.moments));
+        self.follow_reward((before.count == 0.0).then_some(node), self.statistics.rounds());
         Ok(())
     }
 
-    /// What one reward adds to its node's diagonal entry of `P`.
+    /// The mean of the prior in force.
+    #[inline]
+    fn prior_mean(&self) -> f64 {
+        self.learnt.as_ref().map_or(self.prior.mean(), LearntPrior::mean)
+    }
+
+    /// The scale of the prior in force. A learnt one keeps a trace of the graph, so that the smooth
+    /// part has a unit even when the nodes are all but independent.
+    #[inline]
+    fn scale(&self) -> f64 {
+        let Some(learnt) = &self.learnt else { return self.prior.scale() };
+        let trace = 1e-8 * self.prior.regulariser() * learnt.independent_variance();
+        (self.prior.scale() * learnt.factor().sqrt()).max(trace.sqrt())
+    }
+
+    /// What a node has given, with its mean less the prior mean.
+    #[inline]
+    fn centred(&self, node: usize) -> Arm {
+        let seen = self.statistics.arm(node);
+        Arm { mean: seen.mean - self.prior_mean(), ..seen }
+    }
+
+    /// What one reward adds to its node's diagonal entry of `P`, if it has no independent term.
     fn reward_weight(&self) -> f64 {
-        (self.prior.scale() / self.noise).powi(2)
+        (self.scale() / self.noise()).powi(2)
+    }
+
+    /// What all a node's rewards add to its diagonal entry of `P`.
+    fn node_weight(&self, node: usize) -> f64 {
+        let count = self.statistics.count(node);
+        let kept = self.independent.as_ref().map_or(1.0, |terms| terms.smooth_weight(count));
+        self.reward_weight() * count * kept
     }
 
     /// One step of the Kalman filter, for `count` rewards with this mean.
     fn learn(&mut self, node: usize, reward: f64, count: f64) {
-        let weight = count * self.reward_weight();
+        let (weight, centred) = (count * self.reward_weight(), reward - self.prior_mean());
         let Self { factor, moments, work, front, prior, .. } = self;
         let variance = factor.add(node, weight, work, front);
         let reward_variance = variance + weight.recip();
-        let shift = (reward - prior.mean() - moments.means[node]) / reward_variance;
+        let shift = (centred - moments.means[node]) / reward_variance;
         let any_inexact = moments.step(node, Step { weight, shift, variance }, |covariances| {
             // The solve gives the Kalman gain, which is the covariances over the reward's variance.
             if !prior.graph().neighbours(node).is_empty() {
@@ -139,12 +222,11 @@ impl GraphPosterior {
     /// Recomputes every mean and variance from the factor and the statistics.
     #[cold]
     fn refresh(&mut self) {
-        let weight = self.reward_weight();
+        let totals =
+            (0..self.work.len()).map(|node| self.node_weight(node) * self.centred(node).mean);
+        let totals: Vec<f64> = totals.collect();
         self.moments.refresh(|means, variances| {
-            for (node, mean) in means.iter_mut().enumerate() {
-                let seen = self.statistics.arm(node);
-                *mean = weight * seen.count * (seen.mean - self.prior.mean());
-            }
+            means.assign(&totals);
             self.factor.solve(means, &mut self.front);
             variances.assign(&self.factor.inverse_diagonal());
         });
@@ -166,14 +248,21 @@ impl GraphPosterior {
         self.information_gain
     }
 
-    /// The prior.
+    /// The prior that it was built with.
     pub fn prior(&self) -> &GraphPrior {
         &self.prior
     }
 
-    /// The deviation of the noise.
+    /// The prior that has taken the place of [`prior`](Self::prior), if a policy has learnt one.
+    #[inline]
+    pub fn learnt_prior(&self) -> Option<&LearntPrior> {
+        self.learnt.as_ref()
+    }
+
+    /// The deviation of the noise, as stated or as learnt.
+    #[inline]
     pub fn noise(&self) -> f64 {
-        self.noise
+        self.learnt.as_ref().map_or(self.noise, LearntPrior::noise)
     }
 
     /// How often each node was played, and what it gave.
@@ -182,7 +271,79 @@ impl GraphPosterior {
     }
 }
 
+impl Calibrated for GraphPosterior {
+    const HAS_FIXED_ARMS: bool = true;
+
+    #[inline]
+    fn calibration(&self) -> Option<&Calibration> {
+        self.calibration.as_ref()
+    }
+
+    #[inline]
+    fn calibration_mut(&mut self) -> &mut Option<Calibration> {
+        &mut self.calibration
+    }
+
+    #[inline]
+    fn learnt(&self) -> Option<&LearntPrior> {
+        self.learnt_prior()
+    }
+
+    fn stated(&self) -> Stated {
+        Stated { mean: self.prior.mean(), noise: self.noise }
+    }
+
+    fn seen(&self) -> Vec<Arm> {
+        (0..self.statistics.arms()).map(|node| self.statistics.arm(node)).collect()
+    }
+
+    fn shapes(&mut self, sample: &[usize], _: bool) -> Result<Shapes> {
+        let factor = made_once(&mut self.prior_factor, &self.prior)?;
+        let own = table(sample.len(), |i, row| {
+            self.work.fill(0.0);
+            self.work[sample[i]] = self.prior.scale().powi(2);
+            factor.solve(&mut self.work, &mut self.front);
+            row.iter_mut().zip(sample).for_each(|(entry, &node)| *entry = self.work[node]);
+        });
+        Ok(Shapes::on_graph(own, sample.len()))
+    }
+
+    /// The pattern is kept. It takes a short update of the factor for each node tried, one solve and
+    /// one selected inversion.
+    fn rebuild(&mut self, learnt: Option<LearntPrior>) -> Result<()> {
+        let prior_factor = made_once(&mut self.prior_factor, &self.prior)?;
+        self.factor.entries.copy_from_slice(&prior_factor.entries);
+        (self.learnt, self.information_gain) = (learnt, 0.0);
+        let with_terms = self.learnt.as_ref().filter(|learnt| learnt.independent_variance() > 0.0);
+        self.independent =
+            with_terms.map(|learnt| IndependentTerms::new(self.work.len(), learnt, self.scale()));
+        for node in (0..self.work.len()).filter(|&node| self.statistics.count(node) > 0.0) {
+            let (seen, weight) = (self.centred(node), self.node_weight(node));
+            let variance = self.factor.add(node, weight, &mut self.work, &mut self.front);
+            self.information_gain += 0.5 * (weight * variance).ln_1p();
+            if let Some(terms) = &mut self.independent {
+                terms.record(node, seen);
+                self.information_gain -= 0.5 * terms.smooth_weight(seen.count).ln();
+            }
+        }
+        self.refresh();
+        self.independent.iter_mut().for_each(|terms| terms.combine(&self.moments));
+        Ok(())
+    }
+}
+
+/// The prior's factor, which is put in this place unless it is there already.
+fn made_once<'a>(
+    place: &'a mut Option<SparseFactor>,
+    prior: &GraphPrior,
+) -> Result<&'a SparseFactor> {
+    let factor = place.take().map_or_else(|| prior.factor(), Ok)?;
+    Ok(place.insert(factor))
+}
+
 impl GaussianPosterior for GraphPosterior {
+    const IS_ON_GRAPH: bool = true;
+
     /// Space for a draw, and for the solve that makes it.
     type Sampler = (Padded, Vec<f64>);
 
@@ -193,7 +354,7 @@ impl GaussianPosterior for GraphPosterior {
 
     #[inline]
     fn noise(&self) -> f64 {
-        self.noise
+        Self::noise(self)
     }
 
     #[inline]
@@ -203,8 +364,11 @@ impl GaussianPosterior for GraphPosterior {
 
     #[inline]
     fn marginals(&self) -> Marginals<'_> {
-        let (prior_mean, unit) = (self.prior.mean(), self.prior.scale());
-        Marginals { moments: &self.moments, residual: None, prior_mean, unit }
+        let smooth = Marginals::new(&self.moments, self.prior_mean(), self.scale());
+        match &self.independent {
+            Some(terms) => Marginals { means: &terms.means, variances: &terms.variances, ..smooth },
+            None => smooth,
+        }
     }
 
     #[inline]
@@ -229,8 +393,11 @@ impl GaussianPosterior for GraphPosterior {
         rng: &mut dyn Rng,
     ) -> &'a [f64] {
         draw.resize(self.statistics.arms());
-        self.factor.draw(spread * self.prior.scale(), rng, draw, front);
+        self.factor.draw(spread * self.scale(), rng, draw, front);
         add_scaled(draw, 1.0, &self.moments.means);
+        self.independent
+            .iter()
+            .for_each(|terms| terms.add_to_draw(draw, spread * self.scale(), rng));
         draw
     }
 }
@@ -239,7 +406,6 @@ impl GaussianPosterior for GraphPosterior {
 mod tests {
     use super::*;
     use crate::model::PosteriorDraws;
-    use crate::space::Graph;
     use nalgebra::{DMatrix, DVector, dmatrix, dvector};
 
     /// Compares with the formulas in the documentation of [`GraphPosterior`], for a dense `V`.

@@ -15,11 +15,13 @@
 //! A length scale is one number, or a list with one for each coordinate.
 
 mod combined;
+mod ladder;
 mod length_scales;
 mod polynomial;
 mod stationary;
 
 pub use combined::{Product, Scaled, Sum};
+pub(crate) use ladder::MaternLadder;
 pub use length_scales::LengthScales;
 pub use polynomial::Polynomial;
 pub use stationary::{Matern, Periodic, Rbf};

@@ -140,13 +140,17 @@ impl Kernel for Periodic {
 
 /// `exp(−z)`, or 0 where that is so small that its products would be subnormal, and slow.
 #[inline(always)]
-fn decay<S: Simd>(simd: S, z: f64x8<S>) -> f64x8<S> {
+pub(super) fn decay<S: Simd>(simd: S, z: f64x8<S>) -> f64x8<S> {
     z.simd_lt(230.0).select(exp(simd, -z), f64x8::splat(simd, 0.0))
 }
 
 /// Applies a function to every value, [`LANES`] at a time.
 #[inline(always)]
-fn map_lanes<S: Simd>(simd: S, values: &mut [f64], function: impl Fn(f64x8<S>) -> f64x8<S>) {
+pub(super) fn map_lanes<S: Simd>(
+    simd: S,
+    values: &mut [f64],
+    function: impl Fn(f64x8<S>) -> f64x8<S>,
+) {
     let (whole, rest) = values.as_chunks_mut();
     for lanes in whole {
         function(load8(simd, lanes)).store_array(lanes);
