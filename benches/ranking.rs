@@ -7,7 +7,7 @@ mod plain;
 use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, criterion_group, criterion_main};
 use manyarms::env::Cascade;
-use manyarms::ranking::{Pie, Rba, SlottedKlUcb, SlottedUcb};
+use manyarms::ranking::{CascadeThompson, Pie, Rba, SlottedKlUcb, SlottedUcb};
 use manyarms::space::PositionRewards;
 use manyarms::{Environment, Policy, Result};
 use plain::{PlainPie, PlainSlotted};
@@ -53,7 +53,16 @@ fn catalogues(criterion: &mut Criterion) -> Result<()> {
         let env = Cascade::new((0..items).map(mean).collect::<Vec<_>>(), rewards.clone())?;
 
         let (pie, kl_ucb) = (Pie::new(items, &rewards)?, SlottedKlUcb::new(items, slots)?);
-        compare(group, "pie", env.clone(), pie, Some(PlainPie::new(items, slots, 0)))?;
+        let thompson = CascadeThompson::new(items, &rewards)?;
+        compare(group, "cascade thompson", env.clone(), thompson, None::<Pie>)?;
+        compare(group, "default pie", env.clone(), pie.clone(), None::<Pie>)?;
+        compare(
+            group,
+            "pie",
+            env.clone(),
+            pie.with_slot(0)?,
+            Some(PlainPie::new(items, slots, 0)),
+        )?;
         compare(
             group,
             "slotted klucb",

@@ -6,7 +6,9 @@ use clap::Parser;
 use common::{Defaults, Race};
 use manyarms::env::Cascade;
 use manyarms::harness::Experiment;
-use manyarms::ranking::{CascadeKlUcb, CascadeUcb1, Pie, Rba, SlottedKlUcb, SlottedUcb};
+use manyarms::ranking::{
+    CascadeKlUcb, CascadeThompson, CascadeUcb1, Pie, Rba, SlottedKlUcb, SlottedUcb,
+};
 use manyarms::space::PositionRewards;
 use manyarms::{Result, bounds, data};
 use std::path::PathBuf;
@@ -14,8 +16,8 @@ use std::process::ExitCode;
 
 /// Races policies that show a list to users who read it from the top and leave at the first click.
 ///
-/// Policies: pie, pie-first, pie-last, slotted-klucb, slotted-ucb, cascade-klucb, cascade-ucb1, rba.
-/// With no items given there are 40, with chances of a click 0.55 (1 - i/40).
+/// Policies: cascade-thompson, pie, pie-first, pie-last, slotted-klucb, slotted-ucb, cascade-klucb,
+/// cascade-ucb1, rba. With no items given there are 40, with chances of a click 0.55 (1 - i/40).
 #[derive(Parser)]
 struct Options {
     /// Each item's chance of a click when it is read
@@ -38,7 +40,7 @@ struct Options {
 }
 
 fn main() -> ExitCode {
-    let policies = "pie,slotted-klucb,slotted-ucb,rba";
+    let policies = "cascade-thompson,pie,slotted-klucb,slotted-ucb,rba";
     common::main_with(Defaults { horizon: 20_000, runs: 50, policies }, run)
 }
 
@@ -59,6 +61,7 @@ fn run(options: Options) -> Result<()> {
     let pie = || Pie::new(items, &rewards);
     let mut experiment = Experiment::new(users)
         .title(format!("Lists of {slots} from {items} items"))
+        .policy_with("cascade-thompson", |_| CascadeThompson::new(items, &rewards))
         .policy_with("pie", |_| pie())
         .policy_with("pie-first", |_| pie()?.with_slot(0))
         .policy_with("pie-last", |_| pie()?.with_slot(slots - 1))

@@ -10,7 +10,9 @@ mod clicks;
 mod pie;
 mod rba;
 mod slotted;
+mod thompson;
 
 pub use pie::Pie;
 pub use rba::Rba;
 pub use slotted::{CascadeKlUcb, CascadeUcb1, Slotted, SlottedKlUcb, SlottedUcb};
+pub use thompson::CascadeThompson;

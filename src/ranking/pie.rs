@@ -1,6 +1,6 @@
 use super::clicks;
 use crate::math::Family;
-use crate::model::{ArmStatistics, KlUcbRule, Time};
+use crate::model::{Arm, ArmStatistics, KlUcbRule, Time};
 use crate::select::{CandidateTest, Candidates, TopList};
 use crate::space::{PositionRewards, check_slots};
 use crate::{Description, Origin, Policy, Result, check};
@@ -9,23 +9,27 @@ use rand::{Rng, RngExt};
 /// PIE(ℓ), Parsimonious Item Exploration: it shows the best items so far, and tries at most one
 /// other at a time.
 ///
-/// The *leaders* `j_1, …, j_L` are the `L` items of largest mean, in decreasing order. The
-/// *candidates* are the other items whose KL-UCB index reaches the last leader's mean:
+/// The *leaders* `j_1, …, j_L` are the `L` items of largest mean, in decreasing order. With probability
+/// ½, if there are *candidates*, a uniform one is put in the exploration slot, and the leaders from
+/// there on move down. Otherwise the list is the leaders. Items whose means tie keep the order they had.
+/// Unread items have mean 0 and come last, in random order.
+///
+/// **Published rule** ([`with_slot`](Self::with_slot), [`theory`](Self::theory)): the candidates are the
+/// other items whose KL-UCB index reaches the last leader's mean, `N_i kl⁺(m_i, m_{j_L}) ≤ f(t)`. With
+/// `theory`, the first slot attains the lower bound [`bounds::ranking`](crate::bounds::ranking) for
+/// constant rewards, and the last where `r(l) − r(l+1) ≥ r(L)` for every `l < L`. For other shapes no one
+/// slot need be optimal.
+///
+/// **Default:** a candidate is any item ranked below a *defender* `d` that passes IMED's test,
 ///
 /// ```text
-/// N_i kl⁺(m_i, m_{j_L}) ≤ f(t)
+/// N_i kl⁺(m_i, m_d) + ln N_i ≤ ln(N_d / 2)
 /// ```
 ///
-/// With probability ½, if there are candidates, a uniform one is inserted at the exploration slot
-/// and `j_L` drops out. Otherwise the list is the leaders. Items of equal mean keep the order they
-/// had. Unread items have mean 0 and come last, in random order.
-///
-/// **Default:** `f = ln t`. If the position rewards are constant, the first slot explores. Otherwise
-/// the lowest one does that the leaders' means give a chance of `min(0.1, 5K/t)` of being read. That
-/// is the last slot in the end, but not while it is read too seldom to learn from. With
-/// [`theory`](Self::theory), the first slot attains the lower bound
-/// [`bounds::ranking`](crate::bounds::ranking) for constant rewards, and the last where
-/// `r(l) − r(l+1) ≥ r(L)` for every `l < L`. For other shapes no one slot need be optimal.
+/// If the position rewards are constant, the first slot explores and the last leader defends. Otherwise
+/// the slot is the lowest that the leaders' means give a chance of `min(0.2, 10K/t)` of being read, and
+/// its own leader defends. That is the last slot in the end, but not while it is read too seldom to learn
+/// from. So no item is tried above a leader that it is known to be worse than.
 ///
 /// **Cost:** no root is solved. A round is `O(L + log K)`, plus `O(log K)` for each item that has
 /// come close to being a candidate since it was last tested. Memory is `O(K)`.
@@ -45,10 +49,12 @@ pub struct Pie {
     slots: usize,
     /// The slot that explores, or `None` if it is chosen by its chance of being read.
     slot: Option<usize>,
+    /// Whether candidates pass the default's test, and not the published one of `rule`.
+    has_imed_test: bool,
     rule: KlUcbRule,
     rounds: u64,
     statistics: ArmStatistics,
-    /// Orders items of equal mean: one that has just risen to it is last, one that has fallen first.
+    /// Orders items whose means tie: one that has just risen to it is last, one that has fallen first.
     precedence: Vec<i64>,
     leaders: TopList,
     candidates: Candidates,
@@ -61,6 +67,7 @@ impl Pie {
         Ok(Self {
             slots,
             slot: rewards.is_constant().then_some(0),
+            has_imed_test: true,
             rule: KlUcbRule::new(Family::Bernoulli),
             rounds: 0,
             statistics: ArmStatistics::new(items)?,
@@ -70,23 +77,33 @@ impl Pie {
         })
     }
 
-    /// Always explores in this slot, counted from 0: the paper's PIE(ℓ) is `with_slot(ℓ − 1)`.
+    /// Takes the published rule with `f = ln t`, exploring in this slot, counted from 0. The paper's
+    /// PIE(ℓ) is `with_slot(ℓ − 1)`.
     pub fn with_slot(self, slot: usize) -> Result<Self> {
-        Ok(Self { slot: Some(check::index("the exploration slot", slot, self.slots)?), ..self })
+        check::index("the exploration slot", slot, self.slots).map(|slot| self.published(slot))
     }
 
-    /// Takes `f = ln t + 4 ln ln t`, and the last slot unless one is fixed, as the proof of
-    /// optimality does. The weight 4 has not been checked against the paper.
+    /// Takes the published rule with `f = ln t + 4 ln ln t`, and the last slot unless one is fixed, as
+    /// the proof of optimality does. The weight 4 has not been checked against the paper.
     pub fn theory(self) -> Result<Self> {
-        let slot = self.slot.or(Some(self.slots - 1));
-        Ok(Self { slot, rule: self.rule.with_log_log(4.0)?, ..self })
+        let (slot, rule) = (self.slot.unwrap_or(self.slots - 1), self.rule.with_log_log(4.0)?);
+        Ok(Self { rule, ..self.published(slot) })
+    }
+
+    fn published(self, slot: usize) -> Self {
+        // The alarms were set for another test.
+        let candidates = Candidates::new(self.statistics.arms());
+        Self { slot: Some(slot), has_imed_test: false, candidates, ..self }
     }
 
     /// The slot that explores now, counted from 0.
     #[inline]
     pub fn slot(&self) -> usize {
         self.slot.unwrap_or_else(|| {
-            let least = (5.0 * self.statistics.arms() as f64 / (self.rounds as f64 + 1.0)).min(0.1);
+            // A policy saved by the first release keeps its test and its lower slot.
+            let most = if self.has_imed_test { 0.2 } else { 0.1 };
+            let least =
+                most * (50.0 * self.statistics.arms() as f64 / (self.rounds as f64 + 1.0)).min(1.0);
             let mut passed = 1.0;
             let last_read = self.leaders().iter().position(|&leader| {
                 passed *= 1.0 - self.statistics.mean(leader);
@@ -108,23 +125,40 @@ impl Pie {
 
     /// The items that may be explored now, found in `O(K)`.
     pub fn candidates(&self) -> Vec<usize> {
-        let test = self.candidate_test();
-        (0..self.statistics.arms()).filter(|&item| self.is_candidate(item, test)).collect()
+        let contest = self.contest();
+        (0..self.statistics.arms()).filter(|&item| self.is_candidate(item, contest)).collect()
     }
 
-    fn is_candidate(&self, item: usize, test: CandidateTest) -> bool {
-        alarm(&self.statistics, &self.leaders, test, item).is_none()
+    fn is_candidate(&self, item: usize, contest: Contest) -> bool {
+        contest.alarm(item, &self.statistics, &self.leaders).is_none()
     }
 
-    /// The test that a candidate passes in this round.
+    /// The slot of the leader that candidates are tested against.
     #[inline]
-    fn candidate_test(&self) -> CandidateTest {
-        let last = self.leaders().get(self.slots - 1);
-        let time = Time::new(self.rounds as f64 + 1.0, self.statistics.arms());
-        CandidateTest {
-            mean: last.map_or(0.0, |&j| self.statistics.mean(j)),
-            budget: self.rule.threshold(time),
-        }
+    fn defended_slot(&self) -> usize {
+        if self.has_imed_test && self.slot.is_none() { self.slot() } else { self.slots - 1 }
+    }
+
+    #[inline]
+    fn contest(&self) -> Contest {
+        let Self { statistics, has_imed_test, .. } = self;
+        let defended_slot = self.defended_slot();
+        let defender =
+            self.leaders().get(defended_slot).map_or(Arm::default(), |&j| statistics.arm(j));
+        let budget = match has_imed_test {
+            true => (0.5 * defender.count).ln(),
+            false => self.rule.threshold(Time::new(self.rounds as f64 + 1.0, statistics.arms())),
+        };
+        let test = CandidateTest { mean: defender.mean, budget };
+        Contest { test, defended_slot, has_imed_test: *has_imed_test }
+    }
+
+    /// The list that explores this candidate now.
+    #[inline]
+    fn exploring(&self, candidate: usize) -> impl Iterator<Item = usize> {
+        let (above, below) = self.leaders().split_at(self.slot());
+        let below = below.iter().copied().filter(move |&leader| leader != candidate);
+        above.iter().copied().chain([candidate]).chain(below).take(self.slots)
     }
 
     /// A choice while there are too few leaders, when all other items are unread and so alike.
@@ -141,19 +175,31 @@ impl Pie {
     }
 }
 
-/// `None` for a candidate. For any other item, the alarm at which it must be tested again. A leader
-/// needs none, since it is woken when it drops off the list.
-#[inline]
-fn alarm(
-    statistics: &ArmStatistics,
-    leaders: &TopList,
+/// What a candidate must pass in one round.
+#[derive(Clone, Copy)]
+struct Contest {
     test: CandidateTest,
-    item: usize,
-) -> Option<CandidateTest> {
-    if leaders.contains(item) {
-        return Some(CandidateTest::NEVER);
+    defended_slot: usize,
+    has_imed_test: bool,
+}
+
+impl Contest {
+    /// `None` for a candidate. For any other item, the alarm at which it must be tested again. The
+    /// defender and those above it need none, since they are woken when they fall below it.
+    #[inline]
+    fn alarm(
+        self,
+        item: usize,
+        statistics: &ArmStatistics,
+        leaders: &TopList,
+    ) -> Option<CandidateTest> {
+        let mut below = leaders.list().iter().skip(self.defended_slot + 1);
+        if leaders.contains(item) && !below.any(|&leader| leader == item) {
+            return Some(CandidateTest::NEVER);
+        }
+        let seen = statistics.arm(item);
+        self.test.alarm(seen, if self.has_imed_test { seen.count.ln() } else { 0.0 })
     }
-    test.alarm(statistics.mean(item), statistics.count(item))
 }
 
 impl Policy for Pie {
@@ -166,12 +212,12 @@ impl Policy for Pie {
             return Ok(self.select_unread(rng));
         }
         let mut list = self.leaders().to_vec();
-        if self.statistics.arms() > self.slots && rng.random() {
-            let test = self.candidate_test();
-            let alarm = |item| alarm(&self.statistics, &self.leaders, test, item);
-            if let Some(candidate) = self.candidates.draw(test, alarm, rng) {
-                list.pop();
-                list.insert(self.slot(), candidate);
+        if rng.random() {
+            let contest = self.contest();
+            let alarm = |item| contest.alarm(item, &self.statistics, &self.leaders);
+            if let Some(candidate) = self.candidates.draw(contest.test, alarm, rng) {
+                list.clear();
+                list.extend(self.exploring(candidate));
             }
         }
         Ok(list)
@@ -196,6 +242,9 @@ impl Policy for Pie {
         let key = |item: usize| (self.statistics.mean(item), self.precedence[item]);
         self.leaders.update(read, key, |item| self.candidates.wake(item));
         self.rounds = self.rounds.saturating_add(1);
+        for &leader in self.leaders.list().iter().skip(self.defended_slot() + 1) {
+            self.candidates.wake(leader);
+        }
         Ok(())
     }
 
@@ -203,25 +252,27 @@ impl Policy for Pie {
     fn probability(&self, _: &(), list: &Vec<usize>) -> Option<f64> {
         self.validate(&(), list, &None).ok()?;
         let leaders = self.leaders().get(..self.slots)?;
-        let test = self.candidate_test();
-        let count =
-            |enough| self.candidates.count(test, |item| self.is_candidate(item, test), enough);
+        let contest = self.contest();
+        let passes = |item| self.is_candidate(item, contest);
+        let count = |enough| self.candidates.count(contest.test, passes, enough);
         if list == leaders {
             return Some(if count(1) > 0 { 0.5 } else { 1.0 });
         }
-        let slot = self.slot();
-        let explores = list[..slot] == leaders[..slot]
-            && list[slot + 1..] == leaders[slot..self.slots - 1]
-            && self.is_candidate(list[slot], test);
+        let item = list[self.slot()];
+        let explores = passes(item) && self.exploring(item).eq(list.iter().copied());
         Some(if explores { 0.5 / count(usize::MAX) as f64 } else { 0.0 })
     }
 
     fn describe(&self) -> Description {
         let is_theory = self.rule != KlUcbRule::new(Family::Bernoulli);
-        let slot = self.slot.map_or("learnt".into(), |slot| slot.to_string());
-        Description::new("PIE", Origin::of(is_theory, self.slot.unwrap_or(0) == 0))
-            .with("slot", slot)
-            .with("f", if is_theory { "ln t + 4 ln ln t" } else { "ln t" })
+        let test = match (self.has_imed_test, is_theory) {
+            (true, _) => "IMED's",
+            (_, true) => "KL-UCB's with ln t + 4 ln ln t",
+            _ => "KL-UCB's with ln t",
+        };
+        Description::new("PIE", Origin::of(is_theory, self.has_imed_test || self.slot.is_none()))
+            .with("slot", self.slot.map_or("learnt".into(), |slot| slot.to_string()))
+            .with("test", test)
     }
 }
 
@@ -230,6 +281,7 @@ saved! {
         slots: usize, slot: Option<usize>, rule: KlUcbRule, rounds: u64,
         statistics: ArmStatistics, precedence: Vec<i64>
     }
+    adding { imed_test: () = |pie| pie.has_imed_test.then_some(()) }
     carrying { candidates }
     restore {
         let items = statistics.arms();
@@ -239,6 +291,6 @@ saved! {
         check::length("precedence", precedence.len(), items)?;
         let read: Vec<_> = (0..items).filter(|&item| statistics.count(item) > 0.0).collect();
         fresh.leaders.update(&read, |item| (statistics.mean(item), precedence[item]), drop);
-        Ok(Self { slot, rule, rounds, statistics, precedence, ..fresh })
+        Ok(Self { slot, has_imed_test: imed_test.is_some(), rule, rounds, statistics, precedence, ..fresh })
     }
 }

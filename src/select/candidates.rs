@@ -7,6 +7,7 @@
 
 use super::uniform_index;
 use crate::math::{Family, Subset};
+use crate::model::Arm;
 use rand::Rng;
 
 /// The number of children of a node in the tree of alarms.
@@ -17,7 +18,8 @@ fn children(node: usize) -> std::ops::Range<usize> {
     FAN * node + 1..FAN * (node + 1) + 1
 }
 
-/// An item with `N` readings of mean `m` passes this test if `N kl⁺(m, mean) ≤ budget`.
+/// An item with `N` readings of mean `m` passes this test if `N kl⁺(m, mean) + handicap ≤ budget`.
+/// Its handicap changes only when it is read.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct CandidateTest {
@@ -31,18 +33,18 @@ impl CandidateTest {
 
     /// `None` for an item that passes. For any other, an easier test that it still fails.
     #[inline]
-    pub fn alarm(self, mean: f64, count: f64) -> Option<Self> {
+    pub fn alarm(self, Arm { count, mean, .. }: Arm, handicap: f64) -> Option<Self> {
         if count == 0.0 {
             return None;
         }
-        let slack = count * Family::Bernoulli.kl_plus(mean, self.mean) - self.budget;
+        let slack = count * Family::Bernoulli.kl_plus(mean, self.mean) + handicap - self.budget;
         if slack <= 0.0 {
             return None;
         }
         // Half of the slack goes to a larger budget, and half to a lower mean. The divergence is convex,
         // so it falls no faster than its tangent.
         let slope = count * Family::Bernoulli.kl_plus_slope(mean, self.mean);
-        let drop = if slack.is_finite() { 0.5 * slack / slope } else { 0.0 };
+        let drop = if slack.is_finite() && slope > 0.0 { 0.5 * slack / slope } else { 0.0 };
         Some(Self { mean: self.mean - drop, budget: self.budget + 0.5 * slack })
     }
 
@@ -183,8 +185,9 @@ mod tests {
                 let passing = (0..items).filter(|&item| passes(item)).count();
                 assert_eq!(candidates.count(test, passes, usize::MAX), passing);
                 assert_eq!(candidates.count(test, passes, 1) > 0, passing > 0);
-                let drawn =
-                    candidates.draw(test, |item| test.alarm(seen[item].0, seen[item].1), rng);
+                let arm =
+                    |item: usize| Arm { mean: seen[item].0, count: seen[item].1, variance: 0.0 };
+                let drawn = candidates.draw(test, |item| test.alarm(arm(item), 0.0), rng);
                 assert!(drawn.map_or(passing == 0, passes));
                 assert!((0..items).all(|item| !passes(item) || candidates.awake.contains(item)));
             }
@@ -194,8 +197,9 @@ mod tests {
     #[test]
     fn an_alarm_is_an_easier_test_that_the_item_still_fails() {
         // 100 kl(0.2, 0.5) = 19.2745, and its slope in the second mean is 120.
-        let alarm = CandidateTest { mean: 0.5, budget: 3.0 }.alarm(0.2, 100.0).unwrap();
+        let item = Arm { count: 100.0, mean: 0.2, variance: 0.0 };
+        let alarm = CandidateTest { mean: 0.5, budget: 3.0 }.alarm(item, 0.0).unwrap();
         assert!((alarm.budget - 11.1372).abs() < 1e-4 && (alarm.mean - 0.43219).abs() < 1e-5);
-        assert!(alarm.alarm(0.2, 100.0).is_some());
+        assert!(alarm.alarm(item, 0.0).is_some());
     }
 }

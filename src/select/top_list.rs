@@ -1,12 +1,19 @@
 //! The few items of largest key, kept in order as the keys change.
 
 use super::MaxTree;
+use crate::math::tie_floor;
 
-/// An item's mean, and then a precedence that orders equal means.
+/// An item's mean, and then a precedence that orders means that tie.
 pub(crate) type RankKey = (f64, i64);
 
 /// The key of an item that is not competing for a place: it has one, or it has no key yet.
 const ABSENT: RankKey = (f64::NEG_INFINITY, 0);
+
+/// Whether the first key comes before the second. Means that are equal but for round-off tie.
+#[inline(always)]
+fn outranks(key: RankKey, other: RankKey) -> bool {
+    key.0 >= tie_floor(other.0) && (other.0 < tie_floor(key.0) || key.1 > other.1)
+}
 
 /// The best items in a sorted list, with the others in a [`MaxTree`] that shows the best of them.
 ///
@@ -56,7 +63,12 @@ impl TopList {
         for unsorted in 1..self.list.len() {
             self.raise(unsorted, key);
         }
-        while self.others.max() > self.list.get(self.slots - 1).map_or(ABSENT, |&last| key(last)) {
+        // Ties are not transitive, so the swaps are counted. No more are needed to fill and settle a list.
+        for _ in 0..2 * self.slots {
+            let last = self.list.get(self.slots - 1).map_or(ABSENT, |&last| key(last));
+            if !outranks(self.others.max(), last) {
+                break;
+            }
             let challenger = self.others.nth(0);
             if self.list.len() == self.slots
                 && let Some(last) = self.list.pop()
@@ -75,7 +87,7 @@ impl TopList {
     /// Moves the item at `place` up to where it belongs among those above it.
     #[inline(always)]
     fn raise(&mut self, mut place: usize, key: impl Fn(usize) -> RankKey) {
-        while place > 0 && key(self.list[place]) > key(self.list[place - 1]) {
+        while place > 0 && outranks(key(self.list[place]), key(self.list[place - 1])) {
             self.list.swap(place, place - 1);
             place -= 1;
         }
@@ -86,6 +98,16 @@ impl TopList {
 mod tests {
     use super::*;
     use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+
+    #[test]
+    fn precedence_orders_means_that_differ_only_by_round_off() {
+        let keys = [(0.3, 2), (0.1 + 0.2, 1), (0.3 + 1e-11, 0)];
+        for (slots, expected) in [(2, &[2, 0][..]), (3, &[2, 0, 1])] {
+            let mut top = TopList::new(3, slots);
+            top.update(&[0, 1, 2], |item| keys[item], drop);
+            assert_eq!(top.list(), expected);
+        }
+    }
 
     #[test]
     fn follows_a_full_sort_and_reports_what_is_off_the_list() {

@@ -1,6 +1,8 @@
 use crate::common::{Saveable, allocates_at_most, keeps_contract, keeps_contract_with};
 use manyarms::env::Cascade;
-use manyarms::ranking::{CascadeKlUcb, CascadeUcb1, Pie, Rba, SlottedKlUcb, SlottedUcb};
+use manyarms::ranking::{
+    CascadeKlUcb, CascadeThompson, CascadeUcb1, Pie, Rba, SlottedKlUcb, SlottedUcb,
+};
 use manyarms::space::PositionRewards;
 use manyarms::{Policy, Result};
 use std::fmt::Debug;
@@ -25,8 +27,12 @@ where
 
 #[test]
 fn every_policy_keeps_the_contract() -> Result<()> {
-    check("pie", Pie::new(4, &PositionRewards::new([1.0, 0.5])?)?)?;
-    check("pie_theory", Pie::new(4, &PositionRewards::constant(2)?)?.theory()?)?;
+    let (falling, constant) = (PositionRewards::new([1.0, 0.5])?, PositionRewards::constant(2)?);
+    check("cascade_thompson", CascadeThompson::new(4, &falling)?)?;
+    check("cascade_thompson_constant", CascadeThompson::new(4, &constant)?)?;
+    check("pie_imed", Pie::new(4, &falling)?)?;
+    check("pie", Pie::new(4, &falling)?.with_slot(1)?)?;
+    check("pie_theory", Pie::new(4, &constant)?.theory()?)?;
     check("slotted_kl_ucb", SlottedKlUcb::new(4, 2)?)?;
     check("slotted_ucb", SlottedUcb::new(4, 2)?)?;
     check("cascade_kl_ucb", CascadeKlUcb::new(4, 2)?.theory()?.increasing())?;
@@ -48,6 +54,7 @@ fn impossible_sizes_are_refused() -> Result<()> {
     let rewards = PositionRewards::constant(3)?;
     for items in [0, 2, usize::MAX] {
         assert!(Pie::new(items, &rewards).is_err() && Rba::new(items, 3).is_err());
+        assert!(CascadeThompson::new(items, &rewards).is_err());
         assert!(SlottedKlUcb::new(items, 3).is_err() && SlottedUcb::new(items, 3).is_err());
     }
     assert!(SlottedKlUcb::new(3, 0).is_err() && Rba::new(1 << 20, 1 << 20).is_err());

@@ -3,6 +3,7 @@
 use crate::common::rng;
 use crate::plain::{PlainPie, Readings};
 use manyarms::env::Cascade;
+use manyarms::math::Family::Bernoulli;
 use manyarms::ranking::{Pie, Rba, SlottedKlUcb, SlottedUcb};
 use manyarms::space::PositionRewards;
 use manyarms::{Environment, Policy, Result};
@@ -67,6 +68,43 @@ fn pie_has_the_leaders_and_draws_evenly_from_the_candidates_of_the_plain_rule() 
             assert!(counts.values().all(|count| (5..=70).contains(count)), "{counts:?}");
         }
     }
+    Ok(())
+}
+
+#[test]
+fn default_pie_tries_just_the_items_that_pass_imeds_test_against_the_defender() -> Result<()> {
+    let (rng, mut lower_leaders_tried) = (&mut rng(5), 0);
+    for mut env in instances()?.into_iter().filter(|env| env.items() < 20) {
+        let (items, slots) = (env.items(), env.rewards().slots());
+        let (mut policy, mut seen) = (Pie::new(items, env.rewards())?, Readings::new(items));
+        for _ in 0..600 {
+            let (list, leaders, slot) = (policy.select(&(), rng)?, policy.leaders(), policy.slot());
+            if leaders.len() == slots {
+                let (counts, means, defender) = (&seen.counts, &seen.means, leaders[slot]);
+                let passes = |&i: &usize| {
+                    let evidence = counts[i] * Bernoulli.kl_plus(means[i], means[defender]);
+                    counts[i] == 0.0 || evidence + counts[i].ln() <= (counts[defender] / 2.0).ln()
+                };
+                let below = (0..items).filter(|item| !leaders[..=slot].contains(item));
+                let candidates: Vec<_> = below.filter(passes).collect();
+                assert_eq!(policy.candidates(), candidates);
+                for &item in &candidates {
+                    let mut exploring = leaders.to_vec();
+                    exploring.retain(|&leader| leader != item);
+                    exploring.insert(slot, item);
+                    exploring.truncate(slots);
+                    let chance = 0.5 / candidates.len() as f64;
+                    assert_eq!(policy.probability(&(), &exploring), Some(chance));
+                }
+                assert!(policy.probability(&(), &list) > Some(0.0));
+                lower_leaders_tried += usize::from(leaders[slot + 1..].contains(&list[slot]));
+            }
+            let click = env.play(&list, rng)?.feedback;
+            policy.update(&(), &list, &click)?;
+            seen.record(&list, click);
+        }
+    }
+    assert!(lower_leaders_tried > 0);
     Ok(())
 }
 

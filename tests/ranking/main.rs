@@ -7,4 +7,5 @@ mod cascade;
 mod contract;
 mod exactness;
 mod plain;
+mod thompson;
 mod worked;

@@ -2,7 +2,7 @@
 
 use crate::common::rng;
 use manyarms::model::ArmStatistics;
-use manyarms::ranking::{Pie, Rba, SlottedKlUcb, SlottedUcb};
+use manyarms::ranking::{CascadeThompson, Pie, Rba, SlottedKlUcb, SlottedUcb};
 use manyarms::space::PositionRewards;
 use manyarms::{Policy, Result};
 
@@ -21,6 +21,7 @@ fn items_below_the_click_record_nothing() -> Result<()> {
         Ok(())
     }
     check(Pie::new(5, &PositionRewards::constant(4)?)?, Pie::statistics)?;
+    check(CascadeThompson::new(5, &PositionRewards::constant(4)?)?, CascadeThompson::statistics)?;
     check(SlottedKlUcb::new(5, 4)?, SlottedKlUcb::statistics)?;
     check(SlottedUcb::new(5, 4)?, SlottedUcb::statistics)
 }
@@ -45,7 +46,7 @@ fn every_slot_of_rba_records_read_or_not() -> Result<()> {
 fn pie_inserts_its_one_candidate_half_of_the_time() -> Result<()> {
     // Means (0.6, 0.4, 0.3, 0.2) from (500, 300, 50, 100) readings. Against the second mean the
     // last two items have evidence 1.08 and 9.15, and f = ln 691 = 6.5 lies between.
-    let mut policy = Pie::new(4, &PositionRewards::constant(2)?)?;
+    let mut policy = Pie::new(4, &PositionRewards::constant(2)?)?.with_slot(0)?;
     for (list, click, times) in [
         ([0, 1], Some(0), 300),
         ([0, 1], None, 150),
@@ -95,18 +96,19 @@ fn pie_explores_first_for_constant_rewards_and_last_otherwise() -> Result<()> {
 
 #[test]
 fn pie_explores_higher_while_the_last_slot_is_seldom_read() -> Result<()> {
-    // Both leaders have mean 0.8, so the slots are read with chances 1, 0.2 and 0.04. The least
-    // allowed is min(0.1, 20/t), which passes 0.04 at t = 500.
+    // Both leaders have mean 0.9, so the slots are read with chances 1, 0.1 and 0.01. The least
+    // allowed is min(0.2, 40/t), which passes those at t = 400 and 4,000.
     let mut policy = Pie::new(4, &PositionRewards::geometric(3, 0.5)?)?;
-    for (cycles, slot) in [(19, 1), (2, 2)] {
-        for round in 0..25 * cycles {
-            let click = (round % 25 < 24).then_some(usize::from(round % 25 >= 20));
+    for (cycles, slot) in [(3, 0), (2, 1), (34, 1), (2, 2)] {
+        for round in 0..100 * cycles {
+            let click = (round % 100 < 99).then_some(usize::from(round % 100 >= 90));
             policy.update(&(), &vec![0, 1, 2], &click)?;
         }
         assert_eq!((policy.slot(), policy.clone().theory()?.slot()), (slot, 2));
         let mut exploring = policy.leaders()[..2].to_vec();
         exploring.insert(slot, 3);
-        assert_eq!(policy.probability(&(), &exploring), Some(0.5));
+        let chance = 0.5 / policy.candidates().len() as f64;
+        assert_eq!(policy.probability(&(), &exploring), Some(chance));
     }
     Ok(())
 }
@@ -126,5 +128,25 @@ fn slotted_indices_follow_their_formulas_in_either_order() -> Result<()> {
     assert!((ucb.indices()[0] - 1.431129).abs() < 1e-6);
     assert_eq!(kl.select(&(), &mut rng(1))?, [1, 0]);
     assert_eq!(kl.increasing().select(&(), &mut rng(1))?, [0, 1]);
+    Ok(())
+}
+
+#[test]
+fn each_policy_says_whose_rule_it_follows() -> Result<()> {
+    use manyarms::Origin::{Custom, Default, Published};
+    let rewards = PositionRewards::geometric(2, 0.5)?;
+    let (pie, thompson) = (Pie::new(4, &rewards)?, CascadeThompson::new(4, &rewards)?);
+    let slotted = SlottedKlUcb::new(4, 2)?;
+    for (description, origin) in [
+        (pie.describe(), Default),
+        (pie.clone().with_slot(0)?.describe(), Custom),
+        (pie.theory()?.describe(), Published),
+        (thompson.describe(), Default),
+        (thompson.theory()?.describe(), Published),
+        (slotted.describe(), Default),
+        (slotted.theory()?.describe(), Published),
+    ] {
+        assert_eq!(description.origin(), origin, "{description}");
+    }
     Ok(())
 }
