@@ -1,5 +1,6 @@
 use crate::mab::IndexPolicy;
-use crate::model::{Arm, IndexRule, Line, Time};
+use crate::math::Family;
+use crate::model::{Arm, ArmStatistics, IndexRule, Line, Refits, Time};
 use crate::select::uniform_index;
 use crate::{Description, Error, MAX_ARMS, Origin, Policy, Result, check};
 use rand::Rng;
@@ -7,6 +8,9 @@ use std::ops::RangeInclusive;
 
 /// The default `c`.
 const EXPLORATION: f64 = 0.003;
+
+/// The evidence against the most played node's own mean, above which the counts are not believed.
+const MISFIT: f64 = 4.0;
 
 /// BARE, for finding the most influential of `N` nodes of an unknown graph.
 ///
@@ -16,17 +20,29 @@ const EXPLORATION: f64 = 0.003;
 /// 1. It plays nodes at random. After `t` rounds, let `q_j` be `N/t` times how often node `j` was
 ///    influenced, `a = c N ln(NT) / t` and `s = √(max q + 8a)`. The shortlist is the `D` nodes with
 ///    `q_j ≥ max q − 8s√a − ka`. This ends once `t (s − 4√a) > √(DT)`.
-/// 2. It plays each node of the shortlist twice, and then the largest `m + 2√(vg) + 2g`. Here `m`
-///    and `v` are the mean and variance of a node's `n` rewards, and `g = max(0, ln(T / Dn)) / n`.
-///    Feedback for any other node is ignored.
+/// 2. It plays the listed node of largest index. A node's `n` rewards have mean `m` and variance `v`,
+///    and `g = max(0, ln(T / Dn)) / n`.
 ///
-/// The paper's rule, [`theory`](Self::theory), has `c = 1` and `k = 40`, and a regret known only in
-/// order. Any `c` below 1 gives up that guarantee and takes `k = 24`, with which the default
-/// `c = 0.003` was tuned on preferential-attachment graphs. The policy relies on influential nodes
-/// being often influenced, so it can lose the hub of a directed star.
+/// **Published rule** ([`theory`](Self::theory), [`with_exploration`](Self::with_exploration)): the
+/// shortlist is final. Each listed node is played twice, the index is `m + 2√(vg) + 2g`, and feedback for
+/// any other node is ignored. The paper has `c = 1` and `k = 40`, and a regret known only in order. Any
+/// `c` below 1 gives up that guarantee and takes `k = 24`.
 ///
-/// **Cost:** a round is linear in the set revealed, plus `O(log D)`. Memory is `O(N)`, and a count
-/// for each round of the first phase.
+/// **Default:** `c = 0.003`, the first phase lasts at most `N` rounds, and the shortlist stays open.
+///
+/// - Every reward counts, and the index is `m + φg + √(φ²g² + 2φgm)`. The dispersion
+///   `φ = (1 + Σ n v) / (1 + Σ (n − 1) m)` is pooled over the listed nodes.
+/// - The sets of the first phase, and then of each node's first play, are counted. If `uN` sets held node
+///   `j` `c_j` times, the evidence against it is `u kl⁺(c_j/u, m*)`, with the Poisson divergence. Here the
+///   most played node has `n*` plays of mean `m*`.
+/// - Once `n* > N`, a node joins the list if that evidence is below `¾ ln(n*/N)`. If the evidence against
+///   the most played node itself is over 4, influence is not mutual, and all nodes join.
+/// - The list and `φ` are reviewed whenever the second phase has grown by a tenth.
+///
+/// The policy relies on influential nodes being often influenced, as in an undirected graph.
+///
+/// **Cost:** a round is linear in the set revealed, plus `O(log D)`, and a review is `O(N)`. Memory is
+/// `O(N)`, and a count for each set counted.
 ///
 /// **Reference:** Carpentier and Valko (2016), *Revealing graph bandits for maximizing local
 /// influence*, AISTATS, Algorithms 1 and 2.
@@ -34,13 +50,41 @@ const EXPLORATION: f64 = 0.003;
 pub struct Bare {
     horizon: u64,
     exploration: f64,
-    /// The rounds of the first phase, and how often each node was influenced in them.
+    /// The number of sets counted, and how many of them held each node.
     rounds: u64,
     influenced: Vec<u64>,
     /// The shortlist, and the bandit on it.
     second_phase: Option<(Vec<usize>, IndexPolicy<GraphMoss>)>,
     /// Entry `k` is the number of nodes influenced at least `k` times; the last is not 0.
     at_least: Vec<usize>,
+    /// There is none if the shortlist is final.
+    open: Option<OpenList>,
+}
+
+/// What the default keeps in order to revise its shortlist.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct OpenList {
+    /// The rewards of every node, listed or not.
+    rewards: ArmStatistics,
+    /// The rounds of the second phase, by which the reviews are timed.
+    rounds: u64,
+    reviews: Refits,
+}
+
+impl OpenList {
+    /// A bandit on these nodes that knows their rewards so far.
+    fn bandit(&self, listed: &[usize], horizon: u64) -> Result<IndexPolicy<GraphMoss>> {
+        let rewards = self.rewards.gather(listed.iter().copied());
+        let (mut scatter, mut poisson_scatter) = (1.0, 1.0);
+        for Arm { count, mean, variance } in (0..listed.len()).map(|arm| rewards.arm(arm)) {
+            scatter += count * variance;
+            poisson_scatter += (count - 1.0) * mean;
+        }
+        let rounds_per_arm = horizon as f64 / listed.len() as f64;
+        let rule = GraphMoss { rounds_per_arm, dispersion: Some(scatter / poisson_scatter) };
+        IndexPolicy::with_statistics(rule, rewards)
+    }
 }
 
 saved! {
@@ -48,6 +92,7 @@ saved! {
         horizon: u64, exploration: f64, rounds: u64, influenced: Vec<u64>,
         second_phase: Option<(Vec<usize>, IndexPolicy<GraphMoss>)>
     }
+    adding { open: OpenList = |bare| bare.open.as_ref() }
     restore {
         let mut policy = Self::new(influenced.len(), horizon)?.with_exploration(exploration)?;
         check::count("the first phase's length", rounds, 0..=1 << 62)?;
@@ -60,7 +105,12 @@ saved! {
             check::length("the shortlist", shortlist.len(), bandit.statistics().arms())?;
             policy.check_set(shortlist)?;
         }
-        Ok(Self { rounds, influenced, second_phase, ..policy })
+        if let Some(open) = &open {
+            check::length("the nodes' rewards", open.rewards.arms(), influenced.len())?;
+            crate::model::Statistics::check_support(&open.rewards, 0.0..=MAX_ARMS as f64)?;
+            check::count("the second phase's length", open.rounds, 0..=1 << 62)?;
+        }
+        Ok(Self { rounds, influenced, second_phase, open, ..policy })
     }
 }
 
@@ -74,12 +124,19 @@ impl Bare {
             influenced: vec![0; check::arms(nodes)?],
             second_phase: None,
             at_least: vec![nodes],
+            open: Some(OpenList {
+                rewards: ArmStatistics::new(nodes)?,
+                rounds: 0,
+                reviews: Refits::new(1, 1.1),
+            }),
         })
     }
 
-    /// Sets `c`, up to 1,000. A larger one looks for longer, and keeps a longer shortlist.
+    /// Takes the published rule with this `c`, up to 1,000. A larger one looks for longer, and keeps a
+    /// longer shortlist.
     pub fn with_exploration(self, exploration: f64) -> Result<Self> {
-        Ok(Self { exploration: check::within("exploration", exploration, 0.0..=1e3)?, ..self })
+        let exploration = check::within("exploration", exploration, 0.0..=1e3)?;
+        Ok(Self { exploration, open: None, ..self })
     }
 
     /// The paper's `c = 1`, which seldom shortens the list unless the horizon is far above `N`.
@@ -92,7 +149,7 @@ impl Bare {
         self.exploration
     }
 
-    /// How often each node was influenced in the first phase.
+    /// How often each node was influenced in the first phase and, by default, in each node's first play.
     pub fn influenced(&self) -> &[u64] {
         &self.influenced
     }
@@ -111,11 +168,14 @@ impl Bare {
         check::index("an influenced node", last, self.influenced.len()).map(drop)
     }
 
-    fn count_influence(&mut self, node: usize) {
-        self.influenced[node] += 1;
-        match self.at_least.get_mut(self.influenced[node] as usize) {
-            Some(nodes) => *nodes += 1,
-            None => self.at_least.push(1),
+    fn count_set(&mut self, influenced: &[usize]) {
+        self.rounds += 1;
+        for &node in influenced {
+            self.influenced[node] += 1;
+            match self.at_least.get_mut(self.influenced[node] as usize) {
+                Some(nodes) => *nodes += 1,
+                None => self.at_least.push(1),
+            }
         }
     }
 
@@ -129,14 +189,46 @@ impl Bare {
         let k = if self.exploration < 1.0 { 24.0 } else { 40.0 };
         let least_times = ((most - 8.0 * s * a.sqrt() - k * a) * t / n - 1e-9).ceil() as usize;
         let size = self.at_least[least_times.min(self.at_least.len() - 1)];
-        if t * (s - 4.0 * a.sqrt()) > (size as f64 * horizon).sqrt() {
+        if t * (s - 4.0 * a.sqrt()) > (size as f64 * horizon).sqrt()
+            || (self.open.is_some() && t >= n)
+        {
             let nodes = 0..self.influenced.len();
             let listed: Vec<_> =
                 nodes.filter(|&j| self.influenced[j] >= least_times as u64).collect();
-            let rule = GraphMoss { rounds_per_arm: horizon / size as f64 };
-            let bandit = IndexPolicy::with_rule(listed.len(), rule)?;
+            let rule = GraphMoss { rounds_per_arm: horizon / size as f64, dispersion: None };
+            let bandit = match &self.open {
+                Some(open) => open.bandit(&listed, self.horizon)?,
+                None => IndexPolicy::with_rule(listed.len(), rule)?,
+            };
             self.second_phase = Some((listed, bandit));
         }
+        Ok(())
+    }
+
+    /// Counts a round of the default's second phase. If a review is due, it lists the nodes that may be
+    /// the best after all, and fits the dispersion again.
+    fn review_if_due(&mut self) -> Result<()> {
+        let (Some(open), Some((listed, bandit))) = (&mut self.open, &mut self.second_phase) else {
+            return Ok(());
+        };
+        open.rounds += 1;
+        if !open.reviews.is_due(open.rounds) {
+            return Ok(());
+        }
+        open.reviews.record(open.rounds);
+        let (nodes, plays) = (self.influenced.len(), open.rewards.counts());
+        let leader = (0..nodes).max_by(|&a, &b| plays[a].total_cmp(&plays[b])).unwrap_or(0);
+        let bar = 0.75 * (plays[leader] / nodes as f64).ln();
+        if bar > 0.0 {
+            let worth = self.rounds as f64 / nodes as f64;
+            let expected = worth * open.rewards.mean(leader);
+            let evidence = |j: usize| Family::Poisson.kl_plus(self.influenced[j] as f64, expected);
+            let bar = if evidence(leader) > MISFIT { f64::INFINITY } else { bar };
+            listed.extend((0..nodes).filter(|&node| evidence(node) < bar));
+            listed.sort();
+            listed.dedup();
+        }
+        *bandit = open.bandit(listed, self.horizon)?;
         Ok(())
     }
 }
@@ -155,15 +247,19 @@ impl Policy for Bare {
 
     fn update(&mut self, _: &(), node: &usize, influenced: &Vec<usize>) -> Result<()> {
         self.validate(&(), node, influenced)?;
-        if let Some((shortlist, bandit)) = &mut self.second_phase {
-            let reward = influenced.len() as f64;
-            return shortlist
-                .binary_search(node)
-                .map_or(Ok(()), |arm| bandit.update(&(), &arm, &reward));
+        let (reward, mut is_counted) = (influenced.len() as f64, self.second_phase.is_none());
+        if let Some(open) = &mut self.open {
+            is_counted |= open.rewards.count(*node) == 0.0;
+            open.rewards.record(*node, reward)?;
         }
-        self.rounds += 1;
-        influenced.iter().for_each(|&node| self.count_influence(node));
-        self.try_shortlist()
+        if is_counted {
+            self.count_set(influenced);
+        }
+        let Some((shortlist, bandit)) = &mut self.second_phase else { return self.try_shortlist() };
+        if let Ok(arm) = shortlist.binary_search(node) {
+            bandit.update(&(), &arm, &reward)?;
+        }
+        self.review_if_due()
     }
 
     fn validate(&self, _: &(), &node: &usize, influenced: &Vec<usize>) -> Result<()> {
@@ -180,29 +276,39 @@ impl Policy for Bare {
     }
 
     fn describe(&self) -> Description {
-        let origin = Origin::of(self.exploration == 1.0, self.exploration == EXPLORATION);
-        Description::new("BARE", origin).with("c", self.exploration).with("horizon", self.horizon)
+        Description::new("BARE", Origin::of(self.exploration == 1.0, self.open.is_some()))
+            .with("c", self.exploration)
+            .with("horizon", self.horizon)
+            .with("shortlist", if self.open.is_some() { "open" } else { "final" })
     }
 }
 
-/// The index of the second phase, GraphMOSS. It plays each arm twice, and then the largest
-/// `m + 2 √(v g) + 2g`, where `g = max(0, ln(T / Dn)) / n`.
+/// The index of the second phase: the paper's GraphMOSS, or the default's with a pooled dispersion.
 #[derive(Clone, Copy, Debug)]
 struct GraphMoss {
     /// `T / D`.
     rounds_per_arm: f64,
+    /// `φ`, the ratio of a reward's variance to its mean. Without it, each node has its own variance.
+    dispersion: Option<f64>,
 }
 
 saved! {
     GraphMoss as "GraphMoss" { rounds_per_arm: f64 }
-    restore { Ok(Self { rounds_per_arm: check::positive("rounds per arm", rounds_per_arm)? }) }
+    adding { dispersion: f64 = |rule| rule.dispersion }
+    restore {
+        dispersion.map(|dispersion| check::positive("the dispersion", dispersion)).transpose()?;
+        Ok(Self { rounds_per_arm: check::positive("rounds per arm", rounds_per_arm)?, dispersion })
+    }
 }
 
 impl GraphMoss {
     fn score(&self, arm: Arm) -> f64 {
         let budget = (self.rounds_per_arm / arm.count).ln().max(0.0) / arm.count;
-        let index = arm.mean + 2.0 * (arm.variance * budget).sqrt() + 2.0 * budget;
-        if arm.count < 2.0 { check::MAX_MAGNITUDE } else { index }
+        match self.dispersion.map(|dispersion| dispersion * budget) {
+            Some(budget) => arm.mean + budget + (budget * (budget + 2.0 * arm.mean)).sqrt(),
+            None if arm.count < 2.0 => check::MAX_MAGNITUDE,
+            None => arm.mean + 2.0 * (arm.variance * budget).sqrt() + 2.0 * budget,
+        }
     }
 }
 

@@ -10,7 +10,8 @@ use manyarms::{Environment, Policy, Result};
 fn it_keeps_the_contract() -> Result<()> {
     let env = Influence::new(&Graph::preferential_attachment(12, 2, &mut rng(1))?, 0.6)?;
     let bad = [(12, vec![]), (0, vec![12]), (0, vec![3, 3]), (0, vec![4, 2])];
-    keeps_contract("bare", Bare::new(12, 500)?, env, bad);
+    keeps_contract("bare_open", Bare::new(12, 500)?, env.clone(), bad.clone());
+    keeps_contract("bare", Bare::new(12, 500)?.with_exploration(0.003)?, env, bad);
     Ok(())
 }
 
@@ -18,7 +19,7 @@ fn it_keeps_the_contract() -> Result<()> {
 fn the_first_phase_estimates_how_often_each_node_is_influenced() -> Result<()> {
     let mut env = Influence::directed(3, [(0, 1, 0.9), (2, 1, 0.3), (1, 0, 0.5), (2, 2, 1.0)])?;
     assert_eq!(env.means(), [0.9, 0.5, 1.3]);
-    let mut policy = Bare::new(3, 1 << 40)?;
+    let mut policy = Bare::new(3, 1 << 40)?.theory()?;
     simulate(&mut policy, &mut env, 30_000, 1, |_| {})?;
     let estimates: Vec<f64> = policy.influenced().iter().map(|&times| times as f64 / 1e4).collect();
     assert_close(&estimates, &[0.5, 1.2, 1.0], 0.04);
@@ -51,10 +52,10 @@ fn theory_shortlists_by_the_papers_width() -> Result<()> {
 }
 
 #[test]
-fn both_phases_follow_the_plain_rule() -> Result<()> {
+fn both_published_phases_follow_the_plain_rule() -> Result<()> {
     let (rng, n, horizon) = (&mut rng(1), 300.0, 600.0f64);
     let mut env = Influence::new(&Graph::preferential_attachment(300, 5, rng)?, 0.8)?;
-    let (mut policy, mut times) = (Bare::new(300, 600)?, vec![0.0; 300]);
+    let (mut policy, mut times) = (Bare::new(300, 600)?.with_exploration(0.003)?, vec![0.0; 300]);
     let mut shortlist: Vec<usize> = Vec::new();
     for t in (1..).map(f64::from) {
         assert_eq!(policy.shortlist(), None);
@@ -87,6 +88,57 @@ fn both_phases_follow_the_plain_rule() -> Result<()> {
         let outcome = env.play(&node, rng)?;
         policy.update(&(), &node, &outcome.feedback)?;
         rewards[node].push(outcome.reward);
+    }
+    Ok(())
+}
+
+/// A default policy on 20 nodes after its first phase, in which node 0 alone was played. Nodes 0, 1 and 2
+/// were in 20, 8 and 5 of its 20 sets, so `u = 1` and only node 0 is listed.
+fn with_one_node_listed() -> Result<Bare> {
+    let mut policy = Bare::new(20, 1_000_000)?;
+    for round in 0..20 {
+        assert_eq!(policy.shortlist(), None);
+        let size = 1 + usize::from(round < 8) + usize::from(round < 5);
+        policy.update(&(), &0, &(0..size).collect())?;
+    }
+    assert_eq!(policy.shortlist(), Some(&[0][..]));
+    Ok(policy)
+}
+
+#[test]
+fn a_node_joins_the_shortlist_once_the_evidence_against_it_is_too_weak() -> Result<()> {
+    // As m* nears 10, kl(8, 10) = 0.21 and kl(5, 10) = 1.53 are passed by ¾ ln(n*/20) at n* = 27 and 155.
+    let mut policy = with_one_node_listed()?;
+    for (plays, listed) in [(10, &[0, 1][..]), (2000, &[0, 1, 2])] {
+        (0..plays).try_for_each(|_| policy.update(&(), &0, &(0..10).collect()))?;
+        assert!(listed.iter().all(|node| policy.shortlist().unwrap().contains(node)));
+    }
+    assert_eq!(policy.shortlist(), Some(&[0, 1, 2][..]));
+    assert_eq!(policy.probability(&(), &2), Some(0.5));
+    Ok(())
+}
+
+#[test]
+fn every_node_is_listed_if_the_counts_belie_the_leaders_own_rewards() -> Result<()> {
+    // Node 1 reaches 19 nodes but was itself reached 8 times, and kl(8, 19) = 4.08.
+    let mut policy = with_one_node_listed()?;
+    (0..30)
+        .try_for_each(|_| policy.update(&(), &1, &(0..20).filter(|&node| node != 1).collect()))?;
+    assert_eq!(policy.shortlist().map(<[_]>::len), Some(20));
+    Ok(())
+}
+
+#[test]
+fn the_default_index_pools_the_dispersion() -> Result<()> {
+    // Two nodes, both listed after one round each. Node 0 then has eight rewards of mean 1, node 1 has
+    // one of 0, and the last review finds φ = (1 + scatter) / (1 + 7). With T/D = 10 the indices are
+    // 1.09 and 0.58 for φ = 1/8, and 1.28 and 5.18 for φ = 9/8.
+    for (sizes, best) in [([1, 1], 0), ([0, 2], 1)] {
+        let mut policy = Bare::new(2, 20)?;
+        policy.update(&(), &1, &vec![])?;
+        (0..8).try_for_each(|round| policy.update(&(), &0, &(0..sizes[round % 2]).collect()))?;
+        assert_eq!(policy.shortlist(), Some(&[0, 1][..]));
+        assert_eq!(policy.probability(&(), &best), Some(1.0));
     }
     Ok(())
 }
