@@ -1,4 +1,4 @@
-//! What holding feedback back adds to a round.
+//! What holding feedback back, or watching for changes, adds to a round.
 //!
 //! Late feedback also changes what a policy plays, and so its own cost. The wrapper's cost alone is
 //! `fixed 0` less `bare`, or any row of `uniform`, which learns nothing. `plain queue 100` is the
@@ -7,9 +7,10 @@
 mod common;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use manyarms::adapt::{Delay, Delayed};
-use manyarms::mab::{Exp3, KlUcb, Uniform};
-use manyarms::{Policy, Result, env::Bernoulli};
+use manyarms::adapt::{Delay, Delayed, Restarting, ScheduledRestarts};
+use manyarms::env::{Bernoulli, Drifting};
+use manyarms::mab::{Exp3, GlrKlUcb, Imed, KlUcb, Uniform};
+use manyarms::{Policy, Result, math::Family};
 use rand::Rng;
 use std::collections::VecDeque;
 
@@ -67,5 +68,23 @@ fn delays(criterion: &mut Criterion) {
     with_delays(criterion, "exp3", &[10], Exp3::new);
 }
 
-criterion_group!(benches, delays);
+/// Four phases, in each of which the means move round by a quarter of the arms.
+fn restarts(criterion: &mut Criterion) {
+    let group = &mut common::group(criterion, "restarts");
+    let starts = || (0..HORIZON).step_by(HORIZON as usize / 4);
+    for arms in [4, 100] {
+        let mean = |place: usize| 0.1 + 0.8 * (place % arms) as f64 / arms as f64;
+        let means = |phase| (0..arms).map(|arm| mean(arm + phase * arms / 4)).collect::<Vec<_>>();
+        let env = || Drifting::piecewise(starts().zip((0..4).map(means)), Family::Bernoulli);
+        let oracle = || Ok((ScheduledRestarts::new(Imed::bernoulli(arms)?, starts())?, env()?));
+        let tested = || Ok((Restarting::new(Imed::bernoulli(arms)?, arms)?, env()?));
+        common::rounds(group, "oracle imed", arms, HORIZON, oracle);
+        common::rounds(group, "restarting imed", arms, HORIZON, tested);
+        common::rounds(group, "glr-klucb", arms, HORIZON, || {
+            Ok((GlrKlUcb::new(arms, HORIZON)?, env()?))
+        });
+    }
+}
+
+criterion_group!(benches, delays, restarts);
 criterion_main!(benches);

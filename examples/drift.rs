@@ -1,9 +1,10 @@
-//! Stationary against forgetting policies, on means that change or on a file of rewards over time.
+//! Stationary against forgetting and restarting policies, on means that change or on a file of rewards over time.
 
 mod common;
 
 use clap::{Parser, ValueEnum};
 use common::{ALL_ROWS, Defaults, Race};
+use manyarms::adapt::{Restarting, ScheduledRestarts};
 use manyarms::env::{Comparator, Drifting};
 use manyarms::harness::Experiment;
 use manyarms::mab::*;
@@ -13,8 +14,8 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// Races stationary against forgetting policies. Without a file, three Bernoulli arms change their
-/// means every 1,000 rounds, for 5,000 rounds.
+/// Races stationary against forgetting and restarting policies. Without a file, three Bernoulli arms
+/// change their means every 1,000 rounds, for 5,000 rounds, and oracle-klucb restarts at those rounds.
 #[derive(Parser)]
 struct Options {
     /// A CSV file with a row of rewards for each round and a column for each arm; the policies are
@@ -56,24 +57,42 @@ fn main() -> ExitCode {
             let skip: Vec<&str> = skip.iter().map(String::as_str).collect();
             let table = data::read_rewards(path, &skip)?.with_comparator(comparator)?;
             race.horizon = race.horizon.min(table.rounds());
-            run(&race, table.arms(), table.reward_range(), memory, table)
+            race.run(policies(race.horizon, table.arms(), table.reward_range(), memory, table)?)
         } else {
-            let env = Drifting::piecewise((0..).step_by(1000).zip(PHASES), Family::Bernoulli)?;
+            let starts = (0..5000).step_by(1000);
+            let env = Drifting::piecewise(starts.clone().zip(PHASES), Family::Bernoulli)?;
             race.horizon = if race.horizon == ALL_ROWS { 5000 } else { race.horizon };
-            run(&race, env.arms(), 0.0..=1.0, memory, env.with_comparator(comparator)?)
+            let (arms, env) = (env.arms(), env.with_comparator(comparator)?);
+            let oracle = ScheduledRestarts::new(KlUcb::bernoulli(arms)?, starts.skip(1))?;
+            race.run(
+                policies(race.horizon, arms, 0.0..=1.0, memory, env)?
+                    .policy("oracle-klucb", oracle),
+            )
         }
+        .map(drop)
     })
 }
 
-fn run<E>(race: &Race, arms: usize, range: RangeInclusive<f64>, memory: u32, env: E) -> Result<()>
+fn policies<E>(
+    horizon: u64,
+    arms: usize,
+    range: RangeInclusive<f64>,
+    memory: u32,
+    env: E,
+) -> Result<Experiment<'static, E>>
 where
-    E: Environment<Context = (), Action = usize, Feedback = f64> + Clone + Sync,
+    E: Environment<Context = (), Action = usize, Feedback = f64> + Clone + Sync + 'static,
 {
     let (bounded, range) = (Family::Bernoulli, || range.clone());
+    let thompson = Thompson::new(arms, bounded)?.with_reward_range(range())?;
+    let imed = Imed::new(arms, bounded)?.with_reward_range(range())?;
     let mut experiment = Experiment::new(env)
         .policy("uniform", Uniform::new(arms)?)
         .policy("klucb", KlUcb::new(arms, bounded)?.with_reward_range(range())?)
-        .policy("thompson", Thompson::new(arms, bounded)?.with_reward_range(range())?);
+        .policy("thompson", thompson.clone())
+        .policy("restarting-imed", Restarting::new(imed, arms)?)
+        .policy("restarting-thompson", Restarting::new(thompson, arms)?)
+        .policy("glr-klucb", GlrKlUcb::new(arms, horizon)?.with_reward_range(range())?);
     let discount = 1.0 - 1.0 / f64::from(memory);
     for (kind, memory) in
         [("window", Memory::Window(memory as usize)), ("discounted", Memory::Discount(discount))]
@@ -86,5 +105,5 @@ where
             .policy(format!("{kind}-klucb"), kl_ucb.with_reward_range(range())?)
             .policy(format!("{kind}-thompson"), thompson.with_reward_range(range())?);
     }
-    race.run(experiment).map(drop)
+    Ok(experiment)
 }

@@ -21,7 +21,7 @@
 //! | a known structure, and policies that chase its lower bound | [`lipschitz`], [`structured`] |
 //! | lists, sets and episodes | [`ranking`], [`combinatorial`], [`mdp`] |
 //! | problems, and what can be achieved on them | [`env`](mod@env), [`bounds`] |
-//! | late feedback and logs | [`adapt`], [`offline`] |
+//! | drift, late feedback and logs | [`adapt`], [`offline`] |
 //! | a policy of your own | [`space`], [`model`], [`math`], [`testing`] |
 //!
 //! The crates whose types appear in the API are re-exported: `rand`, `rand_distr` and

@@ -87,8 +87,8 @@ fn five_phases() -> Result<Experiment<'static, Drifting>> {
     let experiment = Experiment::new(Drifting::piecewise((0..).step_by(1000).zip(phases), coin)?)
         .policy("window-klucb", ForgettingKlUcb::new(3, coin, window)?)
         .policy("window-ucb", ForgettingUcb::new(3, window)?.with_exploration(0.6)?)
-        .policy("window-thompson", ForgettingThompson::new(3, coin, window)?)
+        .policy("window-thompson", ForgettingThompson::new(3, coin, window)?.theory()?)
         .policy("discounted-ucb", ForgettingUcb::new(3, discount)?.with_exploration(0.6)?)
-        .policy("discounted-thompson", ForgettingThompson::new(3, coin, discount)?);
+        .policy("discounted-thompson", ForgettingThompson::new(3, coin, discount)?.theory()?);
     Ok(stationary(experiment, 3, 5000)?.runs(200))
 }

@@ -1,11 +1,15 @@
-//! Wrappers of any policy: ignoring the context, and late or batched feedback.
+//! Wrappers of any policy: ignoring the context, late or batched feedback, and restarts for drifting means.
 
 mod delay;
 mod delayed;
 mod ignore_context;
 mod queue;
+mod restarting;
+mod scheduled_restarts;
 mod unanswered;
 
 pub use delay::Delay;
 pub use delayed::Delayed;
 pub use ignore_context::IgnoreContext;
+pub use restarting::Restarting;
+pub use scheduled_restarts::ScheduledRestarts;

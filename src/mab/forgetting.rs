@@ -43,7 +43,17 @@ impl ForgettingKlUcb {
     }
 }
 
-/// Sliding-window or discounted [`Thompson`](super::Thompson) sampling. The prior is never forgotten.
+/// Sliding-window or discounted [`Thompson`](super::Thompson) sampling.
+///
+/// A policy that forgets pays for its exploration again in every window, and is seldom misled for long.
+/// So the default explores less than the published rule, [`theory`](Self::theory), in two ways.
+///
+/// - Each of an arm's `n` remembered rewards counts `1 + n/(n + 10)` times. That nearly halves the variance
+///   of a well-known arm, while a few unlucky rewards do not rule an arm out.
+/// - The prior follows the scale of all remembered rewards. If `r` is two thirds of their odds, it is
+///   `Beta(1, 1/r)` or `Beta(r, 1)`, whichever has no shape below 1. If `r < 1` is two thirds of a Poisson
+///   mean, it is `Gamma(1, 1/r)`. So where clicks are rare, a forgotten arm is not taken to be far above
+///   the others. The other [default priors](Posterior::new) have no scale, and stay.
 ///
 /// **Cost:** with a window, as [`Thompson`](super::Thompson), and `O(τ)` memory. A discount changes every posterior
 /// in every round, so a round is `O(K)`.
@@ -52,12 +62,15 @@ impl ForgettingKlUcb {
 pub type ForgettingThompson = PosteriorSampling<RecentStatistics>;
 
 impl ForgettingThompson {
-    /// For rewards of this family, from its [default prior](Posterior::new).
+    /// For rewards of this family.
     pub fn new(arms: usize, family: Family, memory: Memory) -> Result<Self> {
-        Ok(Self::of(
-            Posterior::new(family),
-            RewardRange::default(),
-            RecentStatistics::new(arms, memory)?,
-        ))
+        let statistics = RecentStatistics::new(arms, memory)?;
+        Ok(Self::of(Posterior::new(family), true, RewardRange::default(), statistics))
+    }
+
+    /// The published rule: each reward counts once, and the [default prior](Posterior::new) stays fixed.
+    pub fn theory(self) -> Result<Self> {
+        let prior = Posterior::new(self.family());
+        self.with_prior(prior)
     }
 }

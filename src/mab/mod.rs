@@ -5,7 +5,7 @@
 //! | baselines | [`Uniform`], [`Greedy`], [`EpsilonGreedy`], [`ExploreThenExploit`] |
 //! | stochastic rewards | [`Thompson`], [`KlUcb`], [`Imed`], [`Ucb`], [`Moss`], [`UcbV`] |
 //! | adversarial rewards | [`Exp3`], [`TsallisInf`] |
-//! | drifting means | [`ForgettingThompson`], [`ForgettingKlUcb`], [`ForgettingUcb`] |
+//! | drifting means | any of these in [`Restarting`](crate::adapt::Restarting); [`GlrKlUcb`], [`ForgettingThompson`], [`ForgettingKlUcb`], [`ForgettingUcb`] |
 //! | arms that come and go | [`ChangingArms`], [`Available`] |
 //! | an index of your own | [`IndexPolicy`] |
 //!
@@ -26,6 +26,7 @@ mod epsilon_greedy;
 mod exp3;
 mod explore_then_exploit;
 mod forgetting;
+mod glr_kl_ucb;
 mod greedy;
 mod imed;
 mod index;
@@ -43,6 +44,7 @@ pub use epsilon_greedy::EpsilonGreedy;
 pub use exp3::Exp3;
 pub use explore_then_exploit::ExploreThenExploit;
 pub use forgetting::{ForgettingKlUcb, ForgettingThompson, ForgettingUcb};
+pub use glr_kl_ucb::GlrKlUcb;
 pub use greedy::{Greedy, GreedyRule};
 pub use imed::Imed;
 pub use index::{IndexPolicy, PlainRule};

@@ -28,6 +28,9 @@ pub type Thompson = PosteriorSampling<ArmStatistics>;
 #[derive(Clone, Debug)]
 pub struct PosteriorSampling<S> {
     prior: Posterior,
+    /// Whether rewards count up to twice and the prior follows the rewards' scale, as the forgetting form's
+    /// default has it.
+    is_sharpened: bool,
     range: RewardRange,
     statistics: S,
     /// There is none under a discount, which changes every posterior in every round.
@@ -39,7 +42,12 @@ pub struct PosteriorSampling<S> {
 impl Thompson {
     /// For rewards of this family, from its [default prior](Posterior::new).
     pub fn new(arms: usize, family: Family) -> Result<Self> {
-        Ok(Self::of(Posterior::new(family), RewardRange::default(), ArmStatistics::new(arms)?))
+        Ok(Self::of(
+            Posterior::new(family),
+            false,
+            RewardRange::default(),
+            ArmStatistics::new(arms)?,
+        ))
     }
 
     /// For Bernoulli rewards, or any in `[0, 1]`, of which it uses only the count and the mean.
@@ -64,14 +72,20 @@ impl Thompson {
 }
 
 impl<S: Statistics> PosteriorSampling<S> {
-    pub(super) fn of(prior: Posterior, range: RewardRange, statistics: S) -> Self {
+    pub(super) fn of(
+        prior: Posterior,
+        is_sharpened: bool,
+        range: RewardRange,
+        statistics: S,
+    ) -> Self {
         let thinning = statistics
             .latest_weight()
             .is_none()
-            .then(|| Thinning::new(statistics.arms(), beliefs(&prior, &statistics)));
+            .then(|| Thinning::new(statistics.arms(), beliefs(&prior, is_sharpened, &statistics)));
         Self {
             retrials: Retrials::new(Some(prior.family()), &statistics),
             prior,
+            is_sharpened,
             range,
             statistics,
             thinning,
@@ -79,15 +93,19 @@ impl<S: Statistics> PosteriorSampling<S> {
         }
     }
 
-    /// Sets every arm's prior, which must be of the policy's family.
+    /// Sets every arm's prior, which must be of the policy's family. The rule is then the published one.
     pub fn with_prior(self, prior: Posterior) -> Result<Self> {
-        Ok(Self::of(prior.checked(self.prior.family())?, self.range, self.statistics))
+        Ok(Self::of(prior.checked(self.family())?, false, self.range, self.statistics))
+    }
+
+    pub(super) fn family(&self) -> Family {
+        self.prior.family()
     }
 
     /// Takes Bernoulli-family rewards in `range`. They are mapped onto `[0, 1]`, which is then the
     /// scale of the statistics and posteriors. Fails after the first reward.
     pub fn with_reward_range(self, range: RangeInclusive<f64>) -> Result<Self> {
-        let support = self.prior.family().support();
+        let support = self.family().support();
         Ok(Self { range: RewardRange::new(range, support, self.statistics.rounds())?, ..self })
     }
 
@@ -98,19 +116,33 @@ impl<S: Statistics> PosteriorSampling<S> {
 
     /// Each arm's posterior.
     pub fn posteriors(&self) -> Vec<Posterior> {
-        (0..self.statistics.arms()).map(beliefs(&self.prior, &self.statistics)).collect()
+        (0..self.statistics.arms())
+            .map(beliefs(&self.prior, self.is_sharpened, &self.statistics))
+            .collect()
     }
 
     #[inline(always)]
     fn admit(&self, arm: usize, reward: f64) -> Result<f64> {
         check::index("arm", arm, self.statistics.arms())?;
-        self.range.admit(reward, self.prior.family().support())
+        self.range.admit(reward, self.family().support())
     }
 
     #[inline]
     fn update_arm(&mut self, arm: usize) {
         if let Some(thinning) = &mut self.thinning {
-            thinning.update(arm, beliefs(&self.prior, &self.statistics));
+            thinning.update(arm, beliefs(&self.prior, self.is_sharpened, &self.statistics));
+        }
+    }
+
+    /// Gives the prior the scale of the remembered rewards, if that has moved by half or more.
+    #[cold]
+    fn rescale_prior(&mut self) {
+        let totals = (0..self.statistics.arms()).map(|arm| self.statistics.totals(arm));
+        let (count, sum) = totals.fold((0.0, 0.0), |all, arm| (all.0 + arm.0, all.1 + arm.1));
+        let prior = Posterior::in_scale(self.family(), count, sum);
+        if !prior.is_within(1.5, self.prior) {
+            self.prior = prior;
+            (0..self.statistics.arms()).for_each(|arm| self.update_arm(arm));
         }
     }
 
@@ -119,18 +151,24 @@ impl<S: Statistics> PosteriorSampling<S> {
         let rng = &mut SplitMix(rng.next_u64());
         self.scores.clear();
         self.scores.extend(
-            arms.map(beliefs(&self.prior, &self.statistics)).map(|belief| belief.draw(rng)),
+            arms.map(beliefs(&self.prior, self.is_sharpened, &self.statistics))
+                .map(|belief| belief.draw(rng)),
         );
         argmax(&self.scores, rng)
     }
 }
 
 #[inline]
-fn beliefs(prior: &Posterior, statistics: &impl Statistics) -> impl Fn(usize) -> Posterior + Copy {
+fn beliefs<S: Statistics>(
+    prior: &Posterior,
+    is_sharpened: bool,
+    statistics: &S,
+) -> impl Fn(usize) -> Posterior + Copy {
     #[inline(always)]
     move |arm| {
         let (count, sum) = statistics.totals(arm);
-        prior.after(count, sum)
+        let weight = if S::FORGETS && is_sharpened { 1.0 + count / (count + 10.0) } else { 1.0 };
+        prior.after(weight * count, weight * sum)
     }
 }
 
@@ -145,7 +183,9 @@ impl<S: Statistics> Policy for PosteriorSampling<S> {
             return Ok(arm);
         }
         Ok(match &mut self.thinning {
-            Some(thinning) => thinning.best(beliefs(&self.prior, &self.statistics), rng),
+            Some(thinning) => {
+                thinning.best(beliefs(&self.prior, self.is_sharpened, &self.statistics), rng)
+            }
             None => self.draw_all(0..self.statistics.arms(), rng),
         })
     }
@@ -158,6 +198,11 @@ impl<S: Statistics> Policy for PosteriorSampling<S> {
         }
         self.update_arm(arm);
         self.retrials.record(arm, reward, &self.statistics);
+        // The scale takes a pass over the arms, so it is looked at seldom enough to cost `O(1)` a round.
+        let period = (self.statistics.arms() as u64).next_power_of_two().max(64);
+        if S::FORGETS && self.is_sharpened && self.statistics.rounds().is_multiple_of(period) {
+            self.rescale_prior();
+        }
         Ok(())
     }
 
@@ -168,8 +213,16 @@ impl<S: Statistics> Policy for PosteriorSampling<S> {
 
     fn describe(&self) -> Description {
         // Any prior is the published rule, but the retrials of exponential rewards are not.
-        let origin = Origin::of(self.prior.family() != Family::Exponential, true);
-        let rule = self.prior.describe(Description::new("Thompson sampling", origin));
+        let origin = Origin::of(!self.is_sharpened && self.family() != Family::Exponential, true);
+        let rule = Description::new("Thompson sampling", origin);
+        let rule = match self.is_sharpened {
+            true => self
+                .family()
+                .describe(rule)
+                .with("prior", "learnt")
+                .with("weight of a reward", "1 + n/(n + 10)"),
+            false => self.prior.describe(rule),
+        };
         self.range.describe(self.statistics.describe(rule))
     }
 }
@@ -193,9 +246,10 @@ impl<S: Statistics> ChangingArms for PosteriorSampling<S> {
 
 saved! {
     impl[S: Statistics + Stored] PosteriorSampling<S> as "PosteriorSampling" { prior: Posterior, range: RewardRange, statistics: S }
+    adding { sharpened: () = |policy| policy.is_sharpened.then_some(()) }
     carrying { thinning, retrials }
     restore {
         statistics.check_support(prior.family().support())?;
-        Ok(Self::of(prior, range, statistics))
+        Ok(Self::of(prior, sharpened.is_some(), range, statistics))
     }
 }

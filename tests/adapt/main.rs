@@ -6,4 +6,5 @@ mod common;
 mod contract;
 mod delays;
 mod forwarding;
+mod restarts;
 mod spy;

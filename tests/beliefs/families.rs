@@ -6,7 +6,7 @@ use crate::Audit;
 use crate::common::Saveable;
 use crate::common::rules::Widest;
 use crate::figures::Figures;
-use manyarms::adapt::{Delay, Delayed, IgnoreContext};
+use manyarms::adapt::{Delay, Delayed, IgnoreContext, Restarting, ScheduledRestarts};
 use manyarms::combinatorial::{CombThompson, CombUcb, Escb};
 use manyarms::glm::{GlmUcb, LaplaceTs, Link};
 use manyarms::harness::Experiment;
@@ -17,7 +17,7 @@ use manyarms::mab::*;
 use manyarms::math::Family;
 use manyarms::mdp::{LsviUcb, UcbVi};
 use manyarms::model::{GpPosterior, GraphPosterior, GraphPrior};
-use manyarms::ranking::{Pie, Rba, SlottedKlUcb, SlottedUcb};
+use manyarms::ranking::{CascadeThompson, Pie, Rba, SlottedKlUcb, SlottedUcb};
 use manyarms::space::kernels::{Matern, Polynomial, Rbf};
 use manyarms::space::*;
 use manyarms::spectral::{Bare, SpectralEliminator, SpectralTs, SpectralUcb};
@@ -117,9 +117,19 @@ fn forgetting(audit: &mut Audit) -> Result<()> {
         },
     );
     let like = ForgettingThompson::new(2, COIN, memory)?;
-    audit.check("window-thompson discounted-thompson", like, |p, f| {
+    let names = "window-thompson discounted-thompson window-thompson-sharpened discounted-thompson-sharpened";
+    audit.check(names, like, |p, f| {
         let f = f.and("counts", p.statistics().counts()).and("means", p.statistics().means());
         f.posteriors(p.posteriors())
+    });
+    audit.check("restarting-imed", Restarting::new(Imed::bernoulli(2)?, 2)?, |p, f| {
+        f.and("restarts", (p.restarts(), p.forgotten())).arms(p, p.inner().statistics())
+    });
+    audit.check("scheduled-restarts", ScheduledRestarts::new(Imed::bernoulli(2)?, [1])?, |p, f| {
+        f.arms(p, p.inner().statistics())
+    });
+    audit.check("glr-kl-ucb", GlrKlUcb::new(2, 10)?, |p, f| {
+        f.and("restarts", p.restarts()).and("indices", p.indices()).chances(p, &(), 3)
     });
     Ok(())
 }
@@ -381,7 +391,7 @@ fn spectral(audit: &mut Audit) -> Result<()> {
             f.and("active", p.active()).chances(p, &(), 6)
         },
     );
-    audit.check("bare", Bare::new(3, 100)?, |p, f| {
+    audit.check("bare bare-open", Bare::new(3, 100)?, |p, f| {
         let f = f.and("influenced", p.influenced()).and("shortlist", p.shortlist());
         f.and("exploration", p.exploration()).chances(p, &(), 12)
     });
@@ -458,7 +468,11 @@ fn structured(audit: &mut Audit) -> Result<()> {
 }
 
 fn ranking(audit: &mut Audit) -> Result<()> {
-    audit.check("pie pie-theory", Pie::new(3, &PositionRewards::constant(2)?)?, |p, f| {
+    let like = CascadeThompson::new(3, &PositionRewards::constant(2)?)?;
+    audit.check("cascade-thompson cascade-thompson-constant", like, |p, f| {
+        f.statistics(p.statistics()).posteriors(p.posteriors())
+    });
+    audit.check("pie pie-theory pie-imed", Pie::new(3, &PositionRewards::constant(2)?)?, |p, f| {
         let f = f.statistics(p.statistics()).and("slot", p.slot());
         f.and("leaders", p.leaders()).and("candidates", p.candidates())
     });

@@ -97,10 +97,12 @@ fn forgetting_policies() -> Result<()> {
     keep_contract! { COIN, [-0.1, 1.1];
         "window-ucb" => ForgettingUcb::new(8, window),
         "window-kl-ucb" => ForgettingKlUcb::new(8, COIN, window),
-        "window-thompson" => ForgettingThompson::new(8, COIN, window),
+        "window-thompson" => ForgettingThompson::new(8, COIN, window)?.theory(),
+        "window-thompson-sharpened" => ForgettingThompson::new(8, COIN, window),
         "discounted-ucb" => ForgettingUcb::new(8, discount),
         "discounted-kl-ucb" => ForgettingKlUcb::new(8, COIN, discount),
-        "discounted-thompson" => ForgettingThompson::new(8, COIN, discount),
+        "discounted-thompson" => ForgettingThompson::new(8, COIN, discount)?.theory(),
+        "discounted-thompson-sharpened" => ForgettingThompson::new(8, COIN, discount),
     }
     Ok(())
 }

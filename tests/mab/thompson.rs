@@ -112,7 +112,8 @@ fn a_missed_threshold_leaves_the_law_unchanged() {
 fn forgetting_matches_plain_sampling() {
     let means = [0.5, 0.45, 0.6, 0.2, 0.55, 0.5];
     for memory in [Memory::Window(150), Memory::Discount(0.99)] {
-        let mut policy = ForgettingThompson::new(6, Family::Bernoulli, memory).unwrap();
+        let mut policy =
+            ForgettingThompson::new(6, Family::Bernoulli, memory).unwrap().theory().unwrap();
         regret_curve(&mut policy, &mut Arms::new(means, Family::Bernoulli).unwrap(), 8000, 1);
         let expected = plain_tally(
             Family::Bernoulli,
@@ -121,6 +122,45 @@ fn forgetting_matches_plain_sampling() {
             20_000,
         );
         assert_fits(&format!("{memory:?}"), &tally(&mut policy, 6, 20_000), &expected, true);
+    }
+}
+
+#[test]
+fn default_forgetting_draws_from_the_posteriors_of_its_rescaled_prior() {
+    // The 640 rewards have 63 successes, so the odds are 64/578 and the prior is Beta(1, 1.5 · 578/64).
+    let history = [(0, 0.125, 400), (1, 0.0, 36), (2, 13.0 / 204.0, 204)];
+    let mut policy = ForgettingThompson::new(40, Family::Bernoulli, Memory::Window(1000)).unwrap();
+    // These choices set the fast path's thresholds before the prior moves.
+    tally(&mut policy, 40, 2000);
+    let mut policy = fed(Ok(policy), &history);
+    let (counts, sums) = (policy.statistics().counts(), policy.statistics().sums());
+    let beta = 1.0 / policy.posteriors()[39].mean() - 1.0;
+    assert!((1.0 / 1.5..=1.5).contains(&(beta / (1.5 * 578.0 / 64.0))), "{beta}");
+    let weighted = |arm: usize, total: f64| total * (1.0 + counts[arm] / (counts[arm] + 10.0));
+    let sums: Vec<_> = (0..40).map(|arm| weighted(arm, sums[arm])).collect();
+    let counts: Vec<_> = (0..40).map(|arm| weighted(arm, counts[arm]) + beta - 1.0).collect();
+    let expected = plain_tally(Family::Bernoulli, &counts, &sums, 10_000);
+    assert_fits("rescaled", &tally(&mut policy, 40, 10_000), &expected, true);
+}
+
+#[test]
+fn the_forgetting_prior_follows_rare_events_of_either_kind() {
+    for memory in [Memory::Window(5000), Memory::Discount(0.9998)] {
+        for (family, mean, rare) in [
+            (Family::Bernoulli, 0.01, 0.01 / 1.5),
+            (Family::Bernoulli, 0.99, 0.015),
+            (Family::Poisson, 0.01, 0.01 / 1.5),
+        ] {
+            let policy = fed(
+                ForgettingThompson::new(2, family, memory),
+                &[(0, 0.5, 5000), (0, mean, 40_000)],
+            );
+            let prior = policy.posteriors()[1].mean();
+            assert!(
+                (0.6..=1.6).contains(&(prior.min(1.0 - prior) / rare)),
+                "{family}, {mean}: {prior}"
+            );
+        }
     }
 }
 

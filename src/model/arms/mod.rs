@@ -1,5 +1,6 @@
 //! What is learnt about separate arms, and the index rules that score it.
 
+mod changes;
 mod discounted;
 mod kl_ucb;
 mod losses;
@@ -13,6 +14,7 @@ mod tests;
 mod ucb;
 mod window;
 
+pub(crate) use changes::{ChangeDetector, Prefix};
 pub use kl_ucb::KlUcbRule;
 pub(crate) use losses::{Batch, Losses};
 pub(crate) use posterior::TailStart;

@@ -88,6 +88,29 @@ impl Posterior {
         Ok(Self { family: Family::Exponential, sum, weight })
     }
 
+    /// A prior in the scale of `count` rewards that total `sum`, worth one event of the rarer kind.
+    ///
+    /// Most of those rewards come from the best arm, so its odds, or its Poisson mean, are two thirds of
+    /// theirs. The default Gaussian and exponential priors have no scale, and are kept.
+    pub(crate) fn in_scale(family: Family, count: f64, sum: f64) -> Self {
+        let seen = Self::new(family).after(count, sum);
+        let odds = seen.sum / (1.5 * seen.weight);
+        match family {
+            Family::Bernoulli | Family::Poisson if odds < 1.0 => {
+                Self { family, sum: 1.0, weight: 1.0 / odds }
+            }
+            Family::Bernoulli => Self { family, sum: odds, weight: 1.0 },
+            _ => Self::new(family),
+        }
+    }
+
+    /// Whether no parameter of this prior is more than `factor` times that of the other, or less than
+    /// that share of it.
+    pub(crate) fn is_within(self, factor: f64, other: Self) -> bool {
+        let is_near = |a: f64, b: f64| a <= factor * b && b <= factor * a;
+        is_near(self.sum, other.sum) && is_near(self.weight, other.weight)
+    }
+
     /// The belief after `count` more rewards that total `sum`. If no rewards could, it is no
     /// distribution: its draws are not finite, and no policy takes it as a prior.
     #[inline]
