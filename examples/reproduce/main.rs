@@ -7,10 +7,13 @@
 mod common;
 mod evidence;
 mod reference;
+mod rivals;
 
 mod combinatorial;
 mod defaults;
+mod drift;
 mod glm;
+mod influence;
 mod kernel;
 mod linear;
 mod lipschitz;
@@ -59,10 +62,12 @@ macro_rules! families {
 
 const FAMILIES: &[Family] = families![
     mab,
+    drift,
     linear,
     glm,
     kernel,
     spectral,
+    influence,
     lipschitz,
     structured,
     ranking,

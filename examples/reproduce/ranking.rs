@@ -1,10 +1,13 @@
 //! The set-ups of `references/ranking.csv`.
 
 use crate::evidence::Evidence;
+use crate::rivals;
 use manyarms::Result;
 use manyarms::env::Cascade;
 use manyarms::harness::Experiment;
-use manyarms::ranking::{CascadeKlUcb, CascadeUcb1, Pie, SlottedKlUcb, SlottedUcb};
+use manyarms::ranking::{
+    CascadeKlUcb, CascadeThompson, CascadeUcb1, Pie, SlottedKlUcb, SlottedUcb,
+};
 use manyarms::space::PositionRewards;
 
 pub fn check(evidence: &mut Evidence) -> Result<()> {
@@ -17,12 +20,52 @@ pub fn check(evidence: &mut Evidence) -> Result<()> {
             cascade(items, slots, gap)
         })?;
     }
+    for (items, slots) in [(16, 2), (16, 4), (256, 4)] {
+        evidence
+            .race(&format!("three levels {slots} of {items}"), || three_levels(items, slots))?;
+    }
+    for (top, slots, ratio) in [
+        (0.95, 8, 0.8),
+        (0.95, 4, 0.5),
+        (0.55, 4, 0.5),
+        (0.05, 4, 0.5),
+        (0.55, 4, 1.0),
+        (0.05, 4, 1.0),
+    ] {
+        let setup = format!("top {top} in {slots} slots of ratio {ratio}");
+        let policies = ["cascade Thompson", "Thompson theory", "PIE"];
+        rivals::race(evidence, &setup, (&policies, &["slotted KL-UCB"]), || {
+            let rewards = PositionRewards::geometric(slots, ratio)?;
+            Ok(Experiment::new(Cascade::new(evenly_spaced(top), rewards.clone())?)
+                .policy(policies[0], CascadeThompson::new(40, &rewards)?)
+                .policy(policies[1], CascadeThompson::new(40, &rewards)?.theory()?)
+                .policy(policies[2], Pie::new(40, &rewards)?)
+                .policy("slotted KL-UCB", SlottedKlUcb::new(40, slots)?)
+                .horizon(if top < 0.1 { 50_000 } else { 20_000 })
+                .runs(100))
+        })?;
+    }
     Ok(())
+}
+
+/// The means `top (1 − i/40)` of 40 items.
+fn evenly_spaced(top: f64) -> Vec<f64> {
+    (0..40).map(|item| top * (1.0 - f64::from(item) / 40.0)).collect()
+}
+
+/// The problem of Zhong et al. (2021): `slots` items at 0.2, as many at 0.1, and the others at 0.05.
+fn three_levels(items: usize, slots: usize) -> Result<Experiment<'static, Cascade>> {
+    let means = [vec![0.2; slots], vec![0.1; slots], vec![0.05; items - 2 * slots]].concat();
+    let rewards = PositionRewards::constant(slots)?;
+    Ok(Experiment::new(Cascade::new(means, rewards.clone())?)
+        .policy("Thompson theory", CascadeThompson::new(items, &rewards)?.theory()?)
+        .horizon(100_000)
+        .runs(20))
 }
 
 /// Lists of 4 from 40 items with means `0.55 (1 − i/40)`, where slot `l` pays `ratio^l`.
 fn position_rewards(evidence: &mut Evidence, setup: &str, ratio: f64, slot: usize) -> Result<()> {
-    let means: Vec<_> = (0..40).map(|item| 0.55 * (1.0 - f64::from(item) / 40.0)).collect();
+    let means = evenly_spaced(0.55);
     let rewards = PositionRewards::geometric(4, ratio)?;
     evidence.measure(&format!("{setup} bound"), |_| {
         Ok(vec![("constant", manyarms::bounds::ranking(&means, rewards.as_slice())?.constant())])
