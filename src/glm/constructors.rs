@@ -9,18 +9,23 @@ use crate::linear::{
 use crate::model::{GroupedGlm, LinearModel, OnlineGlm, Ridge};
 use crate::space::Features;
 
-fn policy<R: LinearRule, A: ArmSet>(arms: A) -> LinearPolicy<R, OnlineGlm, A> {
-    LinearPolicy::over(arms, StatedScales::GLM)
+fn policy<R: LinearRule, A: ArmSet>(arms: A) -> Result<LinearPolicy<R, OnlineGlm, A>> {
+    let is_whitened = arms.models()[0].is_whitened();
+    let policy = LinearPolicy::over(arms, StatedScales::GLM);
+    // A whitening prior is made from fixed arms alone, and leaves no scale to learn.
+    if is_whitened { Ok(policy) } else { policy.learning() }
 }
 
-/// The default `λ` for arms of norm up to `feature_bound`. A prior that is too narrow makes an
+/// The `λ` of the fixed prior, for arms of norm up to `feature_bound`. A prior that is too narrow makes an
 /// untried arm look worse than a fair one, for good; one that is too wide costs a few rounds.
 fn default_regulariser(feature_bound: f64) -> f64 {
     0.125 * feature_bound.clamp(1e-20, 1.0).powi(2)
 }
 
 fn online_for(features: &Features, link: Link) -> Result<OnlineGlm> {
-    OnlineGlm::new(features.dimension(), link, default_regulariser(features.largest_norm()))
+    let model =
+        OnlineGlm::new(features.dimension(), link, default_regulariser(features.largest_norm()))?;
+    Ok(if link == Link::Identity { model } else { model.whitened(features) })
 }
 
 fn online(dimension: usize, link: Link) -> Result<OnlineGlm> {
@@ -31,7 +36,9 @@ impl<R: LinearRule> LinearPolicy<R, OnlineGlm, Exact> {
     /// For a fixed set of arms, with the exact fit.
     pub fn new(features: Features, link: Link) -> Result<Self> {
         let regulariser = default_regulariser(features.largest_norm());
-        Shared::new(OwnArms, GroupedGlm::new(features, link, regulariser)?).map(policy)
+        let model = GroupedGlm::new(features, link, regulariser)?;
+        let model = if link == Link::Identity { model } else { model.whitened()? };
+        Shared::new(OwnArms, model).and_then(policy)
     }
 }
 
@@ -39,21 +46,21 @@ impl<R: LinearRule> LinearPolicy<R, OnlineGlm, Fixed<OnlineGlm>> {
     /// For a fixed set of arms, with the online fit.
     pub fn online(features: Features, link: Link) -> Result<Self> {
         let model = online_for(&features, link)?;
-        Shared::new(features, model).map(policy)
+        Shared::new(features, model).and_then(policy)
     }
 }
 
 impl<R: LinearRule> LinearPolicy<R, OnlineGlm, Changing<OnlineGlm>> {
     /// For arms that come with each round's context, with the online fit.
     pub fn changing(dimension: usize, link: Link) -> Result<Self> {
-        Shared::new(PerRound { dimension }, online(dimension, link)?).map(policy)
+        Shared::new(PerRound { dimension }, online(dimension, link)?).and_then(policy)
     }
 }
 
 impl<R: LinearRule> LinearPolicy<R, OnlineGlm, Rows<OnlineGlm>> {
     /// For arms that come with each round as a plain slice, `dimension` numbers to an arm.
     pub fn changing_rows(dimension: usize, link: Link) -> Result<Self> {
-        Shared::new(PerRoundRows, online(dimension, link)?).map(policy)
+        Shared::new(PerRoundRows, online(dimension, link)?).and_then(policy)
     }
 }
 
@@ -61,20 +68,20 @@ impl<R: LinearRule> LinearPolicy<R, OnlineGlm, Masked<OnlineGlm>> {
     /// For fixed arms, of which each round's context lists those that are allowed.
     pub fn masked(features: Features, link: Link) -> Result<Self> {
         let model = online_for(&features, link)?;
-        Shared::new(AllowedArms { allowed_from: features }, model).map(policy)
+        Shared::new(AllowedArms { allowed_from: features }, model).and_then(policy)
     }
 }
 
 impl<R: LinearRule> LinearPolicy<R, OnlineGlm, Disjoint<OnlineGlm>> {
     /// For arms with an online fit each, on a context of length `dimension`.
     pub fn disjoint(arms: usize, dimension: usize, link: Link) -> Result<Self> {
-        Disjoint::new(arms, dimension, || online(dimension, link)).map(policy)
+        Disjoint::new(arms, dimension, || online(dimension, link)).and_then(policy)
     }
 }
 
 impl<R, L: ArmList<M>, M: LinearModel> LinearPolicy<R, OnlineGlm, Shared<L, M>> {
     /// The Laplace approximation `N(θ, H⁻¹)`, as a ridge model with `H` for `V`.
     pub fn model(&self) -> &Ridge {
-        self.arms.model.ridge()
+        self.arms.model.shown()
     }
 }

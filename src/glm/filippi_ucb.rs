@@ -7,7 +7,7 @@ use crate::radius::{Evidence, RidgeScales};
 use crate::select::{TableSelector, UpperBound};
 use crate::space::ArmTable;
 use crate::version::Versioned;
-use crate::{Error, Policy, Result, check};
+use crate::{Description, Error, Origin, Policy, Result, check};
 use rand::Rng;
 
 /// Bounds on the Euclidean norms in a generalised linear problem.
@@ -66,7 +66,7 @@ pub(super) struct Belief {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename = "Gram"))]
 pub(super) enum Design {
     Fixed(Box<FixedRidge>),
-    Changing(Ridge),
+    Changing(Box<Ridge>),
 }
 
 impl Belief {
@@ -105,7 +105,7 @@ impl<L: ArmList<M>, M: LinearModel> FilippiUcb<Shared<L, M>> {
         let ridge = Ridge::new(arms.model.ridge().dimension(), regulariser)?;
         Ok(match arms.list.fixed(&arms.model) {
             Some(features) => Design::Fixed(Box::new(FixedRidge::new(features.clone(), ridge)?)),
-            None => Design::Changing(ridge),
+            None => Design::Changing(Box::new(ridge)),
         })
     }
 
@@ -263,5 +263,17 @@ impl<L: ArmList<M>, M: LinearModel> Policy for FilippiUcb<Shared<L, M>> {
     fn validate(&self, context: &L::Context, arm: &usize, &reward: &f64) -> Result<()> {
         self.arms.check(context, arm)?;
         self.arms.model.link().check_reward(reward).map(drop)
+    }
+
+    /// The index is the paper's. Neither a constant `ρ` nor that of the theory setting is.
+    fn describe(&self) -> Description {
+        let description =
+            self.arms.model.describe(Description::new("Filippi's GLM-UCB", Origin::Custom));
+        let description = description.with("radius", format_args!("{:?}", self.radius));
+        let description = description.with("λ", self.arms.model.ridge().regulariser());
+        let Some(NormBounds { parameter, features }) = self.bounds else { return description };
+        let description =
+            description.with("σ", self.noise).with("S", parameter).with("L", features);
+        description.with("projection", self.projects)
     }
 }

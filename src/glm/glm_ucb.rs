@@ -8,7 +8,7 @@ use crate::model::{LinearModel, OnlineGlm};
 ///
 /// It plays an arm of largest index `x'θ + α ‖x‖_{H⁻¹}`, where `θ` is the regularised estimate and
 /// `H = Σ μ'(x'θ) xx' + λI` the curvature of its loss. The link is increasing, so it need not be
-/// applied. The defaults, `α = √max(4, ln t, 2 ln(t/d))` and the [module's](super) `λ`, have no
+/// applied. The defaults, `α = √max(4, ln t, 2 ln(t/d))` and the [module's](super) prior, have no
 /// guarantee. [`theory`](#method.theory) has one.
 ///
 /// **Cost:** a round is `O(Kd² + d³)` with the exact fit, and at most `O(Kd²)` with the online one.
@@ -38,14 +38,15 @@ impl<A: ArmSet<Action = usize>> GlmUcb<A> {
 }
 
 impl<L: ArmList<M>, M: LinearModel> GlmUcb<Shared<L, M>> {
-    /// The setting of the theorem: a [`FilippiUcb`] with this policy's `λ`. Its regret is many times the
+    /// The setting of the theorem: a [`FilippiUcb`] with the stated `λ`, or that of the fixed prior.
+    /// Its regret is many times the
     /// default's. Fails after the first update, or if a fixed arm is longer than its bound.
     pub fn theory(self, bounds: NormBounds, delta: f64) -> Result<FilippiUcb<Shared<L, M>>> {
-        FilippiUcb::over(self.arms, Radius::LogDet { delta }, Some(bounds))
+        FilippiUcb::over(self.with_fixed_prior()?.arms, Radius::LogDet { delta }, Some(bounds))
     }
 
     /// The same rule with a constant `ρ`, as most experiments run it. Fails after the first update.
     pub fn filippi(self, exploration: f64) -> Result<FilippiUcb<Shared<L, M>>> {
-        FilippiUcb::over(self.arms, Radius::Constant(exploration), None)
+        FilippiUcb::over(self.with_fixed_prior()?.arms, Radius::Constant(exploration), None)
     }
 }

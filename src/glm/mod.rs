@@ -13,8 +13,12 @@
 //! | `masked(features, link)` | fixed, of which each round's `[usize]` are allowed | the same |
 //! | `disjoint(arms, dimension, link)` | one model each, on the round's `[f64]` | the same |
 //!
-//! The default `λ` is 1/8, times `L²` for fixed arms whose largest norm `L` is below 1. That lets an
-//! untried score reach the flat ends of a link. Scale changing arms to a norm of about 1.
+//! A bare constructor needs no scale. It fits an intercept, and has `λ = 1/4` on the whitened features
+//! of fixed arms, or `λ = 1/8` on the standardised features of any others. That lets an untried score reach the flat ends of
+//! a link. Under the identity link it [learns its scales](crate::linear#scales) as a linear policy does.
+//!
+//! `with_fixed_prior`, or any textbook setter, gives the model with no intercept that starts from `H = λI`.
+//! Its `λ` is 1/8 unless stated, times `L²` for fixed arms whose largest norm `L` is below 1.
 
 mod constructors;
 mod filippi_ucb;

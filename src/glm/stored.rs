@@ -3,7 +3,7 @@
 use super::filippi_ucb::Design;
 use super::{FilippiUcb, GlmUcb, LaplaceTs, NormBounds};
 use crate::linear::arms::{ArmList, OwnArms, Shared};
-use crate::linear::{ArmSet, Exact, Radius, StatedScales};
+use crate::linear::{ArmSet, Exact, LearntScales, Radius, StatedScales};
 use crate::model::{GroupedGlm, LinearModel, OnlineGlm};
 use crate::{Error, check};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -29,13 +29,20 @@ impl<'de> Deserialize<'de> for Exact {
 saved! {
     impl[A: ArmSet + Stored] GlmUcb<A> as "GlmUcb" { arms: A, exploration: Option<f64> }
     from |policy| (&policy.arms, (policy.radius != Radius::Growing).then(|| policy.exploration()))
-    restore { Self::restored(arms, StatedScales::GLM, exploration.map_or(Radius::Growing, Radius::Constant)) }
+    adding { learnt: Box<LearntScales> = |policy| policy.learnt.as_ref() }
+    restore { Self::restored(arms, StatedScales::GLM, exploration.map_or(Radius::Growing, Radius::Constant), learnt) }
 }
 
 saved! {
     impl[A: ArmSet + Stored] LaplaceTs<A> as "LaplaceTs" { arms: A, exploration: f64 }
     from |policy| (&policy.arms, policy.exploration())
-    restore { Self::restored(arms, StatedScales::GLM, Radius::Constant(exploration)) }
+    adding { learnt: (Box<LearntScales>, Radius) = |policy| policy.learnt.as_ref().map(|learnt| (learnt, policy.radius)) }
+    restore {
+        // Where no scale is learnt `σ` is 1, so a spread of 1 is the default's.
+        let fixed = if exploration == 1.0 { Radius::TimesNoise(1.0) } else { Radius::Constant(exploration) };
+        let (learnt, radius) = learnt.unzip();
+        Self::restored(arms, StatedScales::GLM, radius.unwrap_or(fixed), learnt)
+    }
 }
 
 /// The settings that a [`FilippiUcb`] can have.

@@ -10,8 +10,8 @@ use crate::Result;
 use crate::model::{DiscountedRidge, FixedRidge, LinearModel, PlainRidge, Ridge};
 use crate::space::Features;
 
-fn policy<R: LinearRule, M, A: ArmSet>(arms: A) -> LinearPolicy<R, M, A> {
-    LinearPolicy::over(arms, StatedScales::LEAST_SQUARES)
+fn policy<R: LinearRule, M, A: ArmSet>(arms: A) -> Result<LinearPolicy<R, M, A>> {
+    LinearPolicy::over(arms, StatedScales::LEAST_SQUARES).learning()
 }
 
 fn ridge(dimension: usize) -> Result<Ridge> {
@@ -26,7 +26,7 @@ impl<R: LinearRule> LinearPolicy<R, Ridge, Fixed> {
     /// For a fixed set of arms.
     pub fn new(features: Features) -> Result<Self> {
         let model = ridge(features.dimension())?;
-        Shared::new(features, model).map(policy)
+        Shared::new(features, model).and_then(policy)
     }
 }
 
@@ -34,7 +34,7 @@ impl<R: LinearRule> LinearPolicy<R, FixedRidge, Tracked> {
     /// For a fixed set of arms.
     pub fn new(features: Features) -> Result<Self> {
         let model = ridge(features.dimension())?;
-        Shared::new(OwnArms, FixedRidge::new(features, model)?).map(policy)
+        Shared::new(OwnArms, FixedRidge::new(features, model)?).and_then(policy)
     }
 
     /// The model, with every arm's mean and variance.
@@ -46,7 +46,7 @@ impl<R: LinearRule> LinearPolicy<R, FixedRidge, Tracked> {
 impl<R: LinearRule, M: PlainRidge> LinearPolicy<R, M, Changing> {
     /// For arms that come with each round's context.
     pub fn changing(dimension: usize) -> Result<Self> {
-        Shared::new(PerRound { dimension }, ridge(dimension)?).map(policy)
+        Shared::new(PerRound { dimension }, ridge(dimension)?).and_then(policy)
     }
 }
 
@@ -54,7 +54,7 @@ impl<R: LinearRule, M: PlainRidge> LinearPolicy<R, M, Rows> {
     /// For arms that come with each round as a plain slice, `dimension` numbers to an arm. It spares
     /// making [`Features`] of them, which can cost as much as the round.
     pub fn changing_rows(dimension: usize) -> Result<Self> {
-        Shared::new(PerRoundRows, ridge(dimension)?).map(policy)
+        Shared::new(PerRoundRows, ridge(dimension)?).and_then(policy)
     }
 }
 
@@ -63,21 +63,21 @@ impl<R: LinearRule, M: PlainRidge> LinearPolicy<R, M, Masked> {
     #[doc(alias = "sleeping")]
     pub fn masked(features: Features) -> Result<Self> {
         let model = ridge(features.dimension())?;
-        Shared::new(AllowedArms { allowed_from: features }, model).map(policy)
+        Shared::new(AllowedArms { allowed_from: features }, model).and_then(policy)
     }
 }
 
 impl<R: LinearRule, M: PlainRidge> LinearPolicy<R, M, Disjoint> {
     /// For arms with a model each, on a context of length `dimension`.
     pub fn disjoint(arms: usize, dimension: usize) -> Result<Self> {
-        Disjoint::new(arms, dimension, || ridge(dimension)).map(policy)
+        Disjoint::new(arms, dimension, || ridge(dimension)).and_then(policy)
     }
 }
 
 impl<R: LinearRule, M: PlainRidge> LinearPolicy<R, M, Ball> {
     /// For every vector of norm at most `feature_bound`; 1 gives the unit ball.
     pub fn ball(dimension: usize, feature_bound: f64) -> Result<Self> {
-        Ball::new(ridge(dimension)?, feature_bound).map(policy)
+        Ball::new(ridge(dimension)?, feature_bound).and_then(policy)
     }
 }
 
@@ -85,21 +85,21 @@ impl<R: LinearRule> LinearPolicy<R, DiscountedRidge, Fixed<DiscountedRidge>> {
     /// For a fixed set of arms, with a `discount` `γ` in `(0, 1]`.
     pub fn new(features: Features, discount: f64) -> Result<Self> {
         let model = discounted(features.dimension(), discount)?;
-        Shared::new(features, model).map(policy)
+        Shared::new(features, model).and_then(policy)
     }
 }
 
 impl<R: LinearRule> LinearPolicy<R, DiscountedRidge, Changing<DiscountedRidge>> {
     /// For arms that come with each round's context.
     pub fn changing(dimension: usize, discount: f64) -> Result<Self> {
-        Shared::new(PerRound { dimension }, discounted(dimension, discount)?).map(policy)
+        Shared::new(PerRound { dimension }, discounted(dimension, discount)?).and_then(policy)
     }
 }
 
 impl<R: LinearRule> LinearPolicy<R, DiscountedRidge, Rows<DiscountedRidge>> {
     /// For arms that come with each round as a plain slice, `dimension` numbers to an arm.
     pub fn changing_rows(dimension: usize, discount: f64) -> Result<Self> {
-        Shared::new(PerRoundRows, discounted(dimension, discount)?).map(policy)
+        Shared::new(PerRoundRows, discounted(dimension, discount)?).and_then(policy)
     }
 }
 
@@ -107,7 +107,7 @@ impl<R: LinearRule> LinearPolicy<R, DiscountedRidge, Masked<DiscountedRidge>> {
     /// For fixed arms, of which each round's context lists those that are allowed.
     pub fn masked(features: Features, discount: f64) -> Result<Self> {
         let model = discounted(features.dimension(), discount)?;
-        Shared::new(AllowedArms { allowed_from: features }, model).map(policy)
+        Shared::new(AllowedArms { allowed_from: features }, model).and_then(policy)
     }
 }
 
@@ -115,7 +115,7 @@ impl<R: LinearRule> LinearPolicy<R, DiscountedRidge, Disjoint<DiscountedRidge>> 
     /// For arms with a model each, on a context of length `dimension`. Every arm's data age in every
     /// round, whichever arm is played, so a round costs `O(Kd³)`.
     pub fn disjoint(arms: usize, dimension: usize, discount: f64) -> Result<Self> {
-        Disjoint::new(arms, dimension, || discounted(dimension, discount)).map(policy)
+        Disjoint::new(arms, dimension, || discounted(dimension, discount)).and_then(policy)
     }
 }
 

@@ -1,9 +1,9 @@
 use super::arms::located;
 use super::{ArmSet, Confidence, Fixed, LinearPolicy, LinearRule, Optimism, Radius};
-use crate::Result;
 use crate::math::vector::{Padded, dot};
-use crate::model::{DiscountedRidge, LinearModel};
+use crate::model::{DiscountedRidge, LinearModel, Link};
 use crate::select::{Memo, Shortlist};
+use crate::{Description, Origin, Result};
 use rand::Rng;
 
 /// Discounted LinUCB, for a parameter that drifts.
@@ -11,7 +11,8 @@ use rand::Rng;
 /// Data of age `s` has weight `γ^s` in a [`DiscountedRidge`] model, whose prior is never forgotten.
 /// It plays an arm of largest `x'θ + β ‖x‖_{V⁻¹}`, by default with LinUCB's
 /// [radius](super::Radius::Growing) at `t = Σ γ^2s`. To remember about `m` rounds,
-/// take `γ = 1 − 1/m`.
+/// take `γ = 1 − 1/m`. A bare constructor [learns `σ` and the prior](super#scales) from the same
+/// discounted data.
 ///
 /// **Cost:** a round is `O(Kd² + d³)`, since keeping the prior whole is a full-rank update. Memory
 /// is `O(d²)`, and the fixed arms.
@@ -25,7 +26,7 @@ use rand::Rng;
 /// for reward in [[1.0; 200], [-1.0; 200]].concat() {
 ///     policy.update(&(), &0, &reward)?;
 /// }
-/// assert!((policy.model().estimate()[0] + 10.0 / 11.0).abs() < 1e-6);
+/// assert!((policy.mean(&(), &0)? + 1.0).abs() < 1e-6);
 /// # Ok::<(), manyarms::Error>(())
 /// ```
 #[doc(alias = "D-LinUCB")]
@@ -97,6 +98,10 @@ impl LinearRule for DiscountedOptimism {
             .ok()?;
         let place = arms.actions(context).ok()?.position(|offered| offered == *action);
         Some(place.map_or(0.0, |place| scratch.0.probability(place)))
+    }
+
+    fn describe(&self, _: Link, origin: Origin) -> Description {
+        Description::new("D-LinUCB", origin)
     }
 }
 

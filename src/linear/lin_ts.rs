@@ -1,12 +1,13 @@
 use super::{ArmSet, Confidence, Fixed, LinearPolicy, LinearRule, Radius};
-use crate::model::{LinearModel, Ridge};
-use crate::{Result, check};
+use crate::model::{LinearModel, Link, Ridge};
+use crate::{Description, Origin, Result, check};
 use rand::Rng;
 
 /// Linear Thompson sampling.
 ///
 /// Each round it draws one `θ̃ ~ N(θ, v² V⁻¹)` from a ridge model, or one from each arm's model, and
-/// plays an action of largest `x'θ̃`. The default `v = σ` is the exact posterior.
+/// plays an action of largest `x'θ̃`. The default `v = σ` is the exact posterior. A bare constructor
+/// [learns `σ` and the prior](super#scales).
 ///
 /// **Cost:** a round is `O(Kd + d²)`, and `O(d²)` on the ball. With a model per arm it is `O(Kd)`,
 /// and `O(d²)` for each arm in contention. Memory is `O(d²)` a model, and the fixed arms.
@@ -45,6 +46,13 @@ impl LinearRule for Sampling {
         rng: &mut dyn Rng,
     ) -> Result<A::Action> {
         arms.best_draw(context, |model| confidence.radius(model), rng)
+    }
+
+    fn describe(&self, link: Link, origin: Origin) -> Description {
+        Description::new(
+            if link == Link::Identity { "LinTS" } else { "Laplace Thompson sampling" },
+            origin,
+        )
     }
 }
 

@@ -1,7 +1,7 @@
 use super::arms::{OneRidge, located};
 use super::{ArmSet, Confidence, LinearPolicy, LinearRule, Radius, RarelySwitching, Tracked};
-use crate::Result;
-use crate::model::{FixedRidge, LinearModel, Ridge};
+use crate::model::{FixedRidge, LinearModel, Link, Ridge};
+use crate::{Description, Origin, Result};
 use rand::Rng;
 
 /// LinUCB, also called OFUL: optimism on a ridge model.
@@ -9,6 +9,7 @@ use rand::Rng;
 /// It plays an action of largest index `x'θ + β ‖x‖_{V⁻¹}`, with `V = λI + Σ xx'` and
 /// `θ = V⁻¹ Σ r x`. The default [`Radius`] is `β = σ √max(4, ln t, 2 ln(t/d))`, which has
 /// no guarantee; [`theory`](#method.theory) has one, and [`greedy`](#method.greedy) is `β = 0`.
+/// A bare constructor [learns `σ` and the prior](super#scales), and counts all its parameters in `d`.
 ///
 /// | arms | a round costs | memory |
 /// |---|---|---|
@@ -62,6 +63,10 @@ impl LinearRule for Optimism {
     ) -> Option<f64> {
         arms.index_probability(context, |model| confidence.radius(model), action)
     }
+
+    fn describe(&self, link: Link, origin: Origin) -> Description {
+        Description::new(if link == Link::Identity { "LinUCB" } else { "GLM-UCB" }, origin)
+    }
 }
 
 impl<M, A: ArmSet> LinearPolicy<Optimism, M, A> {
@@ -72,17 +77,17 @@ impl<M, A: ArmSet> LinearPolicy<Optimism, M, A> {
 }
 
 impl<A: ArmSet> LinUcb<A> {
-    /// Sets the rule for `β`. Models of separate arms share its `δ` equally. Fails if one of its
+    /// Sets the rule for `β`, on the [fixed prior](Self::with_fixed_prior). Models of separate arms share its `δ` equally. Fails if one of its
     /// parameters is out of range.
     pub fn with_radius(self, radius: Radius) -> Result<Self> {
         self.with_any_radius(radius)
     }
 
-    /// Plays the largest `x'θ`. On fixed arms this often settles on a wrong one for ever.
+    /// Plays the largest `x'θ`: [`with_exploration`](Self::with_exploration) of 0. On fixed arms this often settles on a wrong one for ever.
     #[must_use]
-    pub fn greedy(mut self) -> Self {
-        self.radius = Radius::Constant(0.0);
-        self
+    pub fn greedy(self) -> Self {
+        self.with_exploration(0.0)
+            .expect("a model with no data takes any prior that passed its checks")
     }
 
     /// The setting of the theorem: [`Radius::LogDet`], whose guarantee with probability `1 − delta`

@@ -15,12 +15,23 @@
 //! [`RarelySwitching`] changes its mind `O(d ln T)` times. [`DiscountedLinUcb`] follows a
 //! parameter that drifts; its constructors also take the discount, and it has none for the ball.
 //!
-//! The defaults suit noise of deviation 1/2, as with rewards in `[0, 1]`, and `‖θ*‖ ≤ 1`. State
-//! other scales with `with_noise` and `with_norm_bound`.
+//! # Scales
+//!
+//! A bare constructor needs no scale. Its model is ridge regression with an intercept on standardised
+//! features, whose regulariser fades as `exp(−t/3p)` for `p` parameters, and it takes the noise `σ` from
+//! the residuals. Its choices do not depend on the units of the rewards or of any feature, and it shows its
+//! beliefs in those units. The lowest reward is left out of the fit, and one that is low enough to rule
+//! out a good arm gets less weight.
+//!
+//! [`with_noise`](LinearPolicy::with_noise) replaces the estimate of `σ` alone.
+//! [`with_fixed_prior`](LinearPolicy::with_fixed_prior) gives the textbook model `V = λI + Σ xx'`, which
+//! learns no scale. So does every setter that states a part of a textbook rule: `theory`, `greedy`,
+//! `with_exploration`, `with_radius`, `with_regulariser`, `with_norm_bound` and `with_model`.
 
 pub(crate) mod arms;
 mod constructors;
 mod discounted;
+mod learnt;
 mod lin_ts;
 mod lin_ucb;
 mod policy;
@@ -31,6 +42,8 @@ mod stored;
 pub use crate::radius::Radius;
 pub use arms::{ArmSet, Ball, Changing, Disjoint, Exact, Fixed, Masked, Rows, Tracked};
 pub use discounted::DiscountedLinUcb;
+#[cfg(feature = "serde")]
+pub(crate) use learnt::LearntScales;
 pub use lin_ts::{LinTs, Sampling};
 pub use lin_ucb::{LinUcb, Optimism};
 pub(crate) use policy::StatedScales;

@@ -1,9 +1,10 @@
 //! The one linear policy: a rule, on a kind of model, over a set of arms.
 
 use super::arms::ArmSet;
-use crate::model::{LeastSquares, LinearModel, PlainRidge, Ridge, has_data};
+use super::learnt::{LearntScales, Published};
+use crate::model::{LeastSquares, LinearModel, Link, PlainRidge, Ridge, has_data};
 use crate::radius::{Evidence, Radius, RidgeScales};
-use crate::{Policy, Result, check};
+use crate::{Description, Origin, Policy, Result, check};
 use rand::Rng;
 use std::fmt::Debug;
 use std::marker::PhantomData;
@@ -35,13 +36,19 @@ pub trait LinearRule: Clone + Debug + Default + Send + Sync {
     ) -> Option<f64> {
         None
     }
+
+    /// The rule's name and parameters, to which the policy adds its own settings. `origin` is whose choice
+    /// those are. The default gives the type's name, as a rule of the user's own.
+    fn describe(&self, _link: Link, _origin: Origin) -> Description {
+        Description::of_type::<Self>()
+    }
 }
 
 /// The rule `R` on the model `M` over the arms `A`.
 ///
 /// It has the constructors of the [module's table](super) and the setters below, so a new policy needs
-/// only a [`LinearRule`] and a type alias. `M` is a tag that picks the constructors, and `A` follows from
-/// the constructor that is called. The arms hold the models.
+/// only a [`LinearRule`] and a type alias, and it [learns its scales](super#scales). `M` is a tag that
+/// picks the constructors, and `A` follows from the constructor that is called. The arms hold the models.
 ///
 /// | `M` | Model |
 /// |---|---|
@@ -86,6 +93,8 @@ pub struct LinearPolicy<R, M, A> {
     pub(crate) arms: A,
     pub(crate) stated: StatedScales,
     pub(crate) radius: Radius,
+    /// `None` if the prior does not change.
+    pub(crate) learnt: Option<Box<LearntScales>>,
     model: PhantomData<M>,
 }
 
@@ -126,6 +135,8 @@ impl StatedScales {
 pub struct Confidence<'a> {
     pub(super) rule: &'a Radius,
     stated: &'a StatedScales,
+    /// `σ`, and the `d` of the radius.
+    terms: Published,
     models: usize,
     /// The radius, if it is the same for every model.
     common: Option<f64>,
@@ -133,11 +144,19 @@ pub struct Confidence<'a> {
 
 impl<'a> Confidence<'a> {
     #[inline]
-    fn new(rule: &'a Radius, stated: &'a StatedScales, arms: &impl ArmSet) -> Self {
-        let confidence = Self { rule, stated, models: arms.models().len(), common: None };
+    fn new(
+        rule: &'a Radius,
+        stated: &'a StatedScales,
+        learnt: Option<&LearntScales>,
+        arms: &impl ArmSet,
+    ) -> Self {
+        let fixed =
+            || Published { noise: stated.noise, parameters: arms.models()[0].ridge().dimension() };
+        let terms = learnt.map_or_else(fixed, |learnt| learnt.published);
+        let confidence = Self { rule, stated, terms, models: arms.models().len(), common: None };
         let common = match *rule {
             Radius::Constant(radius) => Some(radius),
-            Radius::TimesNoise(factor) => Some(factor * stated.noise),
+            Radius::TimesNoise(factor) => Some(factor * terms.noise),
             // These follow the clock of all the models together, so that an idle arm's radius grows too.
             Radius::Growing | Radius::Logarithmic | Radius::Srinivas { .. } => {
                 confidence.evaluate(arms.models()[0].ridge(), arms.rounds()).ok()
@@ -154,31 +173,75 @@ impl<'a> Confidence<'a> {
         self.common.unwrap_or_else(own)
     }
 
-    /// `σ`, which is the spread of a draw from the posterior itself. It is 1 for a generalised linear model.
+    /// `σ`, which is the spread of a draw from the posterior itself. It is 1 under a link that fixes the
+    /// rewards' scale.
     #[inline]
     pub fn noise(self) -> f64 {
-        self.stated.noise
+        self.terms.noise
     }
 
     fn evaluate(self, model: &Ridge, rounds: f64) -> Result<f64> {
-        let StatedScales { noise, norm_bound, .. } = *self.stated;
+        let (Published { noise, parameters }, norm_bound) = (self.terms, self.stated.norm_bound);
         let scales = RidgeScales { noise, norm_bound, regulariser: model.regulariser() };
-        let evidence =
-            Evidence { scales, rounds, dimension: model.dimension(), models: self.models };
+        let evidence = Evidence { scales, rounds, dimension: parameters, models: self.models };
         self.rule.evaluate(evidence, || model.log_det())
     }
 }
 
 impl<R: LinearRule, M, A: ArmSet> LinearPolicy<R, M, A> {
     pub(crate) fn over(arms: A, stated: StatedScales) -> Self {
-        Self { rule: R::default(), arms, stated, radius: R::DEFAULT_RADIUS, model: PhantomData }
+        let (rule, radius) = (R::default(), R::DEFAULT_RADIUS);
+        Self { rule, arms, stated, radius, learnt: None, model: PhantomData }
+    }
+
+    /// The same policy, which has no data, learning its scales.
+    pub(crate) fn learning(mut self) -> Result<Self> {
+        self.learnt = Some(Box::new(LearntScales::start(&mut self.arms)?));
+        Ok(self)
     }
 
     /// A saved policy, whose settings are checked.
     #[cfg(feature = "serde")]
-    pub(crate) fn restored(arms: A, stated: StatedScales, radius: Radius) -> Result<Self> {
+    pub(crate) fn restored(
+        arms: A,
+        stated: StatedScales,
+        radius: Radius,
+        learnt: Option<Box<LearntScales>>,
+    ) -> Result<Self> {
         stated.regulariser()?;
-        Self::over(arms, stated).with_any_radius(radius)
+        learnt.iter().try_for_each(|learnt| learnt.check_against(&arms))?;
+        Self { learnt, ..Self::over(arms, stated) }.with_checked_radius(radius)
+    }
+
+    /// Whether the prior is the default, which follows from the features' own scales.
+    fn is_standardised(&self) -> bool {
+        self.learnt.is_some() || self.arms.models()[0].is_whitened()
+    }
+
+    fn has_data(&self) -> bool {
+        self.arms.rounds() > 0.0 || self.learnt.as_ref().is_some_and(|learnt| learnt.has_data())
+    }
+
+    /// Learns no scale, and fits no intercept: the model starts from `V = λI`, as in the papers.
+    ///
+    /// For least squares it takes `σ = 1/2`, `S = 1` and `λ = min(1, (2σ/S)²)` until they are stated. For a
+    /// generalised linear model see [its module](crate::glm). It fails when
+    /// [`with_regulariser`](Self::with_regulariser) would.
+    pub fn with_fixed_prior(self) -> Result<Self> {
+        if !self.is_standardised() {
+            return Ok(self);
+        }
+        let regulariser = match self.arms.models()[0].fixed_regulariser() {
+            Some(regulariser) => regulariser,
+            None => self.stated.regulariser()?,
+        };
+        self.with_isotropic_prior(regulariser)
+    }
+
+    fn with_isotropic_prior(mut self, regulariser: f64) -> Result<Self> {
+        self.learnt.take().map_or(Ok(()), |learnt| learnt.finish(&mut self.arms))?;
+        self.arms.edit_models(|model| model.set_regulariser(regulariser))?;
+        Ok(self)
     }
 
     /// Replaces the rule, for one that has parameters of its own.
@@ -192,23 +255,28 @@ impl<R: LinearRule, M, A: ArmSet> LinearPolicy<R, M, A> {
         &self.rule
     }
 
-    /// Sets a constant radius: the `β` of an index, or the `v` of a draw. 0 is greedy.
+    /// Sets a constant radius, the `β` of an index or the `v` of a draw, on the
+    /// [fixed prior](Self::with_fixed_prior). 0 is greedy. A policy that has data keeps its model.
     pub fn with_exploration(self, exploration: f64) -> Result<Self> {
-        self.with_any_radius(Radius::Constant(exploration))
+        let policy = if self.has_data() { self } else { self.with_fixed_prior()? };
+        policy.with_checked_radius(Radius::Constant(exploration))
     }
 
-    /// Starts from `V = λI`, in place of any other prior. For least squares the default `λ` is
-    /// `min(1, (2σ/S)²)`, which keeps untried directions attractive.
+    /// Starts from `V = λI`, in place of any other prior. The policy then learns no scale.
     ///
     /// Once there are data, only a discounted model and the exact fit of a GLM can change their `λ`. For
     /// any other, this and every setter that would change it fails.
     pub fn with_regulariser(mut self, regulariser: f64) -> Result<Self> {
-        self.arms.edit_models(|model| model.set_regulariser(regulariser))?;
         self.stated.regulariser = Some(regulariser);
-        Ok(self)
+        self.with_isotropic_prior(regulariser)
     }
 
-    pub(crate) fn with_any_radius(mut self, radius: Radius) -> Result<Self> {
+    /// Sets a textbook's radius, on the fixed prior that it is meant for.
+    pub(crate) fn with_any_radius(self, radius: Radius) -> Result<Self> {
+        self.with_fixed_prior()?.with_checked_radius(radius)
+    }
+
+    fn with_checked_radius(mut self, radius: Radius) -> Result<Self> {
         self.radius = radius;
         self.confidence().evaluate(self.arms.models()[0].ridge(), 0.0)?;
         Ok(self)
@@ -220,7 +288,7 @@ impl<R: LinearRule, M, A: ArmSet> LinearPolicy<R, M, A> {
         self.arms.models().iter().map(|model| confidence.radius(model)).fold(0.0, f64::max)
     }
 
-    /// The estimated mean reward of an action: `x'θ`, through the link if there is one.
+    /// The estimated mean reward of an action: `x'θ` and any intercept, through the link if there is one.
     pub fn mean(&self, context: &A::Context, action: &A::Action) -> Result<f64> {
         Ok(self.arms.models()[0].link().mean(self.arms.score(context, action)?))
     }
@@ -232,21 +300,25 @@ impl<R: LinearRule, M, A: ArmSet> LinearPolicy<R, M, A> {
 
     #[inline]
     pub(crate) fn confidence(&self) -> Confidence<'_> {
-        Confidence::new(&self.radius, &self.stated, &self.arms)
+        Confidence::new(&self.radius, &self.stated, self.learnt.as_deref(), &self.arms)
     }
 }
 
 impl<R: LinearRule, M: LeastSquares, A: ArmSet> LinearPolicy<R, M, A> {
-    /// States `σ`: the noise is `σ`-sub-Gaussian. The default, 1/2, covers rewards in `[0, 1]`.
+    /// States `σ`, in place of the estimate: the noise is `σ`-sub-Gaussian. The policy goes on learning
+    /// its other scales, unless it has the [fixed prior](Self::with_fixed_prior).
     pub fn with_noise(mut self, noise: f64) -> Result<Self> {
-        self.stated.noise = noise;
-        self.with_implied_regulariser()
+        self.stated.noise = check::positive("noise", noise)?;
+        let Some(learnt) = &mut self.learnt else { return self.with_implied_regulariser() };
+        learnt.stated_noise = Some(noise);
+        learnt.publish(self.arms.models().len());
+        Ok(self)
     }
 
-    /// States `S`, a bound on the norm of the true parameter. The default is 1.
+    /// States `S`, a bound on the norm of the true parameter, on the [fixed prior](Self::with_fixed_prior).
     pub fn with_norm_bound(mut self, norm_bound: f64) -> Result<Self> {
         self.stated.norm_bound = norm_bound;
-        self.with_implied_regulariser()
+        self.with_fixed_prior()?.with_implied_regulariser()
     }
 
     fn with_implied_regulariser(mut self) -> Result<Self> {
@@ -258,7 +330,7 @@ impl<R: LinearRule, M: LeastSquares, A: ArmSet> LinearPolicy<R, M, A> {
     }
 
     /// Starts from this model: a [prior](Ridge::from_prior), or one fitted to earlier data. With a model
-    /// per arm, each starts from it. Fails if the policy has data already.
+    /// per arm, each starts from it. The policy then learns no scale. Fails if it has data already.
     pub fn with_model(mut self, start: &Ridge) -> Result<Self>
     where
         A::Model: PlainRidge,
@@ -268,14 +340,14 @@ impl<R: LinearRule, M: LeastSquares, A: ArmSet> LinearPolicy<R, M, A> {
             start.dimension(),
             self.arms.models()[0].ridge().dimension(),
         )?;
-        if self.arms.rounds() > 0.0 {
+        if self.has_data() {
             return Err(has_data());
         }
         self.arms.edit_models(|model| {
             model.start_from(start);
             Ok(())
         })?;
-        self.stated.regulariser = Some(start.regulariser());
+        (self.stated.regulariser, self.learnt) = (Some(start.regulariser()), None);
         Ok(self)
     }
 }
@@ -287,14 +359,21 @@ impl<R: LinearRule, M, A: ArmSet> Policy for LinearPolicy<R, M, A> {
 
     #[inline]
     fn select(&mut self, context: &A::Context, rng: &mut dyn Rng) -> Result<A::Action> {
-        let confidence = Confidence::new(&self.radius, &self.stated, &self.arms);
+        let confidence =
+            Confidence::new(&self.radius, &self.stated, self.learnt.as_deref(), &self.arms);
         self.rule.select(&mut self.arms, context, confidence, rng)
     }
 
     #[inline]
     fn update(&mut self, context: &A::Context, action: &A::Action, reward: &f64) -> Result<()> {
         self.validate(context, action, reward)?;
-        self.arms.learn(context, action, *reward)
+        let Some(learnt) = &mut self.learnt else {
+            return self.arms.learn(context, action, *reward);
+        };
+        learnt.observe(&self.arms, context, action, *reward)?;
+        learnt.teach(&mut self.arms)?;
+        learnt.publish(self.arms.models().len());
+        Ok(())
     }
 
     #[inline]
@@ -306,5 +385,32 @@ impl<R: LinearRule, M, A: ArmSet> Policy for LinearPolicy<R, M, A> {
     fn validate(&self, context: &A::Context, action: &A::Action, &reward: &f64) -> Result<()> {
         self.arms.check(context, action)?;
         self.arms.models()[0].link().check_reward(reward).map(drop)
+    }
+
+    fn describe(&self) -> Description {
+        let (model, is_standardised) = (&self.arms.models()[0], self.is_standardised());
+        let origin = match self.radius {
+            radius if radius == R::DEFAULT_RADIUS => Origin::Default,
+            _ if is_standardised || model.link() != Link::Identity => Origin::Custom,
+            Radius::Constant(radius) if radius > 0.0 => Origin::Published,
+            Radius::TimesNoise(_) | Radius::LogDet { .. } | Radius::ClosedForm { .. } => {
+                Origin::Published
+            }
+            _ => Origin::Custom,
+        };
+        let description = model.describe(self.rule.describe(model.link(), origin));
+        let description = description.with("radius", format_args!("{:?}", self.radius));
+        let description =
+            match (model.link(), self.learnt.as_ref().map(|learnt| learnt.stated_noise)) {
+                (Link::Identity, Some(None)) => description.with("σ", "learnt"),
+                (Link::Identity, _) => description.with("σ", self.stated.noise),
+                _ => description,
+            };
+        match is_standardised {
+            true => description.with("prior", "learnt"),
+            false => {
+                description.with("λ", model.ridge().regulariser()).with("S", self.stated.norm_bound)
+            }
+        }
     }
 }

@@ -1,7 +1,8 @@
-use super::arms::OneRidge;
-use super::{ArmSet, LinUcb, Tracked};
+use super::arms::{OneRidge, PerRoundRows};
+use super::learnt::Lesson;
+use super::{ArmSet, LinUcb, Rows, Tracked};
 use crate::model::Ridge;
-use crate::{Policy, Result, check};
+use crate::{Description, Policy, Result, check};
 use rand::Rng;
 
 /// Rarely switching OFUL, made by [`LinUcb::rarely_switching`].
@@ -10,6 +11,8 @@ use rand::Rng;
 /// `det V` has grown by more than the factor `1 + C`. On fixed arms it also keeps to the arm that it
 /// first plays after a switch. There are at most [`bounds::switches`](crate::bounds::switches)
 /// switches, and the guarantee is [`bounds::rarely_switching`](crate::bounds::rarely_switching).
+/// Those are for a fixed prior. A policy that [learns its scales](super#scales) also switches whenever it
+/// renews its prior, which is `O(d + ln T)` times.
 ///
 /// **Cost:** between switches a round is `O(d²)` on fixed arms and on the ball. On fixed arms a switch is
 /// `O(Kd + d²)` for each arm played since the last, and on the ball `O(d³)`.
@@ -20,7 +23,8 @@ use rand::Rng;
 #[derive(Clone, Debug)]
 pub struct RarelySwitching<A: ArmSet = Tracked> {
     frozen: LinUcb<A>,
-    live: Ridge,
+    /// The model of all the data, which learns from rows and never chooses.
+    live: Rows,
     growth: f64,
     switches: u64,
     /// The action that it keeps to until the next switch.
@@ -33,7 +37,7 @@ pub struct RarelySwitching<A: ArmSet = Tracked> {
 
 impl<A: OneRidge> RarelySwitching<A> {
     pub(super) fn new(frozen: LinUcb<A>) -> Self {
-        let live = frozen.model().clone();
+        let live = Rows::of(PerRoundRows, frozen.model().clone());
         Self {
             frozen,
             live,
@@ -57,7 +61,7 @@ impl<A: OneRidge> RarelySwitching<A> {
 
     fn add_to_backlog(&mut self, action: &A::Action, reward: f64) {
         // Past this many actions, catching up on each would cost more than a new start.
-        let has_room = self.backlog.len() <= self.live.dimension() / 4;
+        let has_room = self.backlog.len() <= self.model().dimension() / 4;
         match self.backlog.iter_mut().find(|entry| entry.0 == *action) {
             Some((_, count, sum)) => (*count, *sum) = (*count + 1.0, *sum + reward),
             None if has_room => self.backlog.push((action.clone(), 1.0, reward)),
@@ -72,7 +76,7 @@ impl<A: OneRidge> RarelySwitching<A> {
 
     /// The model of all the data.
     pub fn model(&self) -> &Ridge {
-        &self.live
+        &self.live.model
     }
 
     /// How often the frozen copy has been renewed.
@@ -96,15 +100,28 @@ impl<A: OneRidge> Policy for RarelySwitching<A> {
 
     fn update(&mut self, context: &A::Context, action: &A::Action, reward: &f64) -> Result<()> {
         self.validate(context, action, reward)?;
-        self.frozen.arms.locate(context, action, self.live.staged())?;
-        self.live.regress(*reward, 1.0)?;
-        self.live.tighten_ceiling();
-        if A::CAN_HOLD {
-            self.add_to_backlog(action, *reward);
+        let lesson = match &mut self.frozen.learnt {
+            Some(learnt) => {
+                learnt.observe(&self.frozen.arms, context, action, *reward)?;
+                learnt.teach(&mut self.live)?
+            }
+            None => {
+                let live = &mut *self.live.model;
+                self.frozen.arms.locate(context, action, live.staged())?;
+                live.regress(*reward, 1.0)?;
+                live.tighten_ceiling();
+                Lesson::Plain
+            }
+        };
+        // A backlog that lacks a round is of no use, so the switch then copies the whole model.
+        match lesson {
+            Lesson::Plain if A::CAN_HOLD => self.add_to_backlog(action, *reward),
+            _ => self.backlog.clear(),
         }
-        let log_det = self.live.log_det();
-        if log_det > self.threshold {
-            self.frozen.arms.catch_up(&self.live, &self.backlog);
+        let log_det = self.model().log_det();
+        if log_det > self.threshold || lesson == Lesson::NewPrior {
+            self.frozen.arms.catch_up(&self.live.model, &self.backlog);
+            self.frozen.learnt.iter_mut().for_each(|learnt| learnt.publish(1));
             self.backlog.clear();
             self.switches = self.switches.saturating_add(1);
             (self.held, self.threshold) = (None, log_det + self.growth.ln_1p());
@@ -120,15 +137,20 @@ impl<A: OneRidge> Policy for RarelySwitching<A> {
         let chance = self.frozen.probability(context, action)?;
         Some(self.held.as_ref().map_or(chance, |held| f64::from(held == action)))
     }
+
+    fn describe(&self) -> Description {
+        self.frozen.describe().with("switching growth", self.growth)
+    }
 }
 
 saved! {
     impl[A: OneRidge<Action: Stored> + Stored] RarelySwitching<A> as "RarelySwitching" {
         frozen: LinUcb<A>, live: Ridge, growth: f64, switches: u64
     }
+    from |policy| (&policy.frozen, policy.model(), policy.growth, policy.switches)
     carrying { held, backlog }
     restore {
         check::length("the estimate", live.dimension(), frozen.model().dimension())?;
-        Self { live, switches, ..Self::new(frozen) }.with_growth(growth)
+        Self { live: Rows::of(PerRoundRows, live), switches, ..Self::new(frozen) }.with_growth(growth)
     }
 }

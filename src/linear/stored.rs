@@ -2,8 +2,8 @@
 
 use super::arms::{ArmList, OwnArms, PerRoundRows, Shared};
 use super::{
-    ArmSet, DiscountedLinUcb, Disjoint, LinTs, LinUcb, LinearPolicy, LinearRule, Radius, Rows,
-    StatedScales, Tracked,
+    ArmSet, DiscountedLinUcb, Disjoint, LearntScales, LinTs, LinUcb, LinearPolicy, LinearRule,
+    Radius, Rows, StatedScales, Tracked,
 };
 use crate::model::{DiscountedRidge, FixedRidge, LinearModel, Ridge};
 use serde::{Deserialize, Serialize};
@@ -30,7 +30,8 @@ saved! {
 
 saved! {
     impl[A: ArmSet + Stored] LinUcb<A> as "LinUcb" { arms: A, stated: StatedScales, radius: Radius }
-    restore { Self::restored(arms, stated, radius) }
+    adding { learnt: Box<LearntScales> = |policy| policy.learnt.as_ref() }
+    restore { Self::restored(arms, stated, radius, learnt) }
 }
 
 // Any new rule is saved through this form, once the rule itself has serde's traits. `Optimism`, `Sampling`
@@ -39,7 +40,8 @@ saved! {
     impl[R: LinearRule + Stored, M, A: ArmSet + Stored] LinearPolicy<R, M, A> as "LinearPolicy"<R> {
         rule: R, arms: A, stated: StatedScales, radius: Radius
     }
-    restore { Ok(Self::restored(arms, stated, radius)?.with_rule(rule)) }
+    adding { learnt: Box<LearntScales> = |policy| policy.learnt.as_ref() }
+    restore { Ok(Self::restored(arms, stated, radius, learnt)?.with_rule(rule)) }
 }
 
 /// The radii that a [`LinTs`] can have.
@@ -58,11 +60,13 @@ saved! {
         };
         (&policy.arms, policy.stated, spread)
     }
+    adding { learnt: Box<LearntScales> = |policy| policy.learnt.as_ref() }
     restore {
-        Self::restored(arms, stated, match spread {
+        let radius = match spread {
             Spread::TimesNoise(factor) => Radius::TimesNoise(factor),
             Spread::Constant(radius) => Radius::Constant(radius),
-        })
+        };
+        Self::restored(arms, stated, radius, learnt)
     }
 }
 
@@ -98,7 +102,8 @@ saved! {
         list: L, model: DiscountedRidge, stated: StatedScales, radius: DiscountedRadius
     }
     from |policy| (&policy.arms.list, &policy.arms.model, policy.stated, DiscountedRadius::of(policy.radius))
-    restore { Self::restored(Shared::new(list, model)?, stated, radius.radius()) }
+    adding { learnt: Box<LearntScales> = |policy| policy.learnt.as_ref() }
+    restore { Self::restored(Shared::new(list, model)?, stated, radius.radius(), learnt) }
 }
 
 // Rows and a model per arm have a form of their own, so the policy holds that.
@@ -107,5 +112,6 @@ saved! {
         arms: A, stated: StatedScales, radius: DiscountedRadius
     }
     from |policy| (&policy.arms, policy.stated, DiscountedRadius::of(policy.radius))
-    restore { Self::restored(arms, stated, radius.radius()) }
+    adding { learnt: Box<LearntScales> = |policy| policy.learnt.as_ref() }
+    restore { Self::restored(arms, stated, radius.radius(), learnt) }
 }

@@ -11,7 +11,7 @@ mod ridge;
 pub use arms::*;
 pub use glm::*;
 pub use gp::*;
-pub(crate) use linear::{LeastSquares, LinearModel, PlainRidge, has_data};
+pub(crate) use linear::*;
 pub(crate) use moments::ArmMoments;
 pub(crate) use refits::Refits;
 pub use ridge::*;

@@ -26,7 +26,7 @@ mod top_k;
 mod top_list;
 mod tsallis;
 
-pub(crate) use ball::{Axes, optimistic_direction};
+pub(crate) use ball::{Axes, optimistic_centred_direction, optimistic_direction};
 pub(crate) use box_search::{BOX_CANDIDATES, BoxSelector};
 pub(crate) use candidates::{CandidateTest, Candidates};
 pub(crate) use coverage::{UntriedArms, random_point_if_due};

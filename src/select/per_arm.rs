@@ -25,6 +25,8 @@ struct Scores {
     scores: Padded,
     /// The most that each score can be, whatever the width.
     bounds: Vec<f64>,
+    /// Scratch space for the context less a model's centre.
+    deviation: Padded,
 }
 
 impl PerArmSelector {
@@ -45,7 +47,10 @@ impl PerArmSelector {
                     pack.assign(models.iter().map(M::ridge));
                     Ok(())
                 })?;
-                scores.score_all(pack);
+                match pack.has_intercepts() {
+                    true => scores.score_all::<true>(pack),
+                    false => scores.score_all::<false>(pack),
+                }
             } else {
                 scores.score_contenders(models);
             }
@@ -118,12 +123,12 @@ impl Scores {
         Ok(())
     }
 
-    fn score_all(&mut self, pack: &Pack) {
+    fn score_all<const CENTRED: bool>(&mut self, pack: &Pack) {
         let x = self.context.quads();
         let groups = self.scores.quads_mut().iter_mut().zip(self.multipliers.quads()).enumerate();
         vectorised!(simd => unrolled!(n = x.len() => {
             for (group, (scores, multipliers)) in groups {
-                let (means, variances) = pack.moments(simd, group, &x[..n]);
+                let (means, variances) = pack.moments::<_, CENTRED>(simd, group, &x[..n]);
                 variances.sqrt().mul_add(load4(simd, multipliers), means).store_array(scores);
             }
         }));
@@ -131,12 +136,14 @@ impl Scores {
 
     fn score_contenders(&mut self, models: &[impl LinearModel]) {
         self.bounds.resize(models.len(), 0.0);
+        self.deviation.resize(self.context.len());
         let panels = self.context.quads().len();
         vectorised!(simd => unrolled!(n = panels => self.score_contenders_in(simd, models, n)));
     }
 
     /// A width costs `d²`, so it is computed only for arms whose bound ties with the best score so far
-    /// or beats it. The bound puts the model's ceiling times `‖x‖` in place of the width.
+    /// or beats it. The bound puts the model's ceiling times `‖x‖` in place of the width, or
+    /// with an intercept, in place of the part that the deviation `x` from the centre causes.
     #[inline(always)]
     fn score_contenders_in<S: Simd>(
         &mut self,
@@ -147,10 +154,19 @@ impl Scores {
         let x = &self.context.quads()[..panels];
         let (scores, bounds) = (&mut self.scores[..models.len()], &mut self.bounds[..models.len()]);
         let (multipliers, norm) = (&self.multipliers[..models.len()], dot_quads(simd, x, x).sqrt());
+        let deviation = &mut self.deviation.quads_mut()[..panels];
         let (mut first, mut highest) = (0, f64::NEG_INFINITY);
         for (arm, model) in models.iter().map(LinearModel::ridge).enumerate() {
-            scores[arm] = dot_quads(simd, x, model.padded_estimate().quads());
-            bounds[arm] = scores[arm] + multipliers[arm].max(0.0) * norm * model.ceiling();
+            let (estimate, ceiling) = (model.padded_estimate().quads(), model.ceiling());
+            let widest;
+            (scores[arm], widest) = match model.centring() {
+                None => (dot_quads(simd, x, estimate), norm * ceiling),
+                Some(intercept) => {
+                    let (mean, square) = intercept.mean_and_distance(simd, x, estimate);
+                    (mean, (intercept.variance + ceiling * ceiling * square).sqrt())
+                }
+            };
+            bounds[arm] = scores[arm] + multipliers[arm].max(0.0) * widest;
             (first, highest) =
                 if bounds[arm] > highest { (arm, bounds[arm]) } else { (first, highest) };
         }
@@ -163,7 +179,15 @@ impl Scores {
                 continue;
             }
             if multipliers[arm] != 0.0 {
-                let variance = models[arm].ridge().factor().variance(simd, x).reduce_sum();
+                let model = models[arm].ridge();
+                let (x, common) = match model.centring() {
+                    None => (x, 0.0),
+                    Some(intercept) => {
+                        intercept.deviation_into(simd, x, deviation);
+                        (&*deviation, intercept.variance)
+                    }
+                };
+                let variance = common + model.factor().variance(simd, &x[..panels]).reduce_sum();
                 scores[arm] += multipliers[arm] * variance.sqrt();
             }
             floor = floor.max(tie_floor(scores[arm]));

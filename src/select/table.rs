@@ -4,7 +4,7 @@ use super::sketch::Sketch;
 use super::{Memo, Shortlist, argmax};
 use crate::Result;
 use crate::math::vector::*;
-use crate::model::{FixedRidge, LinearModel, Link, Ridge};
+use crate::model::{FixedRidge, Intercept, LinearModel, Link, Ridge};
 use crate::space::{ArmTable, Features};
 use crate::version::{Version, Versioned};
 use rand::Rng;
@@ -155,15 +155,17 @@ impl TableSearch {
     /// A width costs `d²`, so it is computed only for arms whose bound reaches the shortlist's floor.
     ///
     /// The bound is `mean + radius · c ‖x‖`, where the model's ceiling `c` has `‖x‖_{V⁻¹} ≤ c ‖x‖`.
+    /// An intercept is common to all arms and is left out of the means, but it adds to the bound.
     /// An arm that is not on offer has a NaN for its mean, and so reaches no floor.
     #[inline(always)]
     fn search_bounds_in<S: Simd>(&mut self, simd: S, arms: ArmTable, model: &Ridge, radius: f64) {
+        let common = model.centring().map_or(0.0, |part| radius * self.recentre(simd, model, part));
         // With L the longest norm, ‖x‖ ≤ (‖x‖²/L + L) / 2. That needs no root, and is tight at L.
         let longest = largest_in(simd, self.bounds.lanes().as_flattened()).sqrt().max(1e-150);
         let (reach, per_square) = (0.5 * radius * model.ceiling(), longest.recip());
         for (bounds, means) in self.bounds.lanes_mut().iter_mut().zip(self.means.lanes()) {
             let norms = load8(simd, bounds).mul_add(per_square, longest);
-            norms.mul_add(reach, load8(simd, means)).store_array(bounds);
+            norms.mul_add(reach, load8(simd, means) + common).store_array(bounds);
         }
         let bounds = self.bounds.lanes_mut().as_flattened_mut();
         bounds[self.means.len()..].fill(f64::NAN);
@@ -197,12 +199,32 @@ impl TableSearch {
         }
     }
 
+    /// Prepares the bounds for a model with an intercept, whose widths grow with the distance from its
+    /// centre. Returns the part of a width that the ceiling times the new norms does not cover.
+    ///
+    /// Each `‖x‖²` becomes `‖x − aθ‖²`, where `aθ` is the multiple of the estimate nearest to the centre.
+    /// That needs no pass over the features. The arms played, and so the centre, tend to lie along `θ`.
+    #[inline(always)]
+    fn recentre<S: Simd>(&mut self, simd: S, model: &Ridge, intercept: &Intercept) -> f64 {
+        let (theta, centre) = (model.padded_estimate().quads(), intercept.centre.quads());
+        let overlap = dot_quads(simd, theta, centre);
+        let multiple = overlap / dot_quads(simd, theta, theta).max(1e-200);
+        // The factor keeps round-off in the differences from lowering a bound.
+        let (along, safe) = (multiple * overlap, 1.0 + 1e-12);
+        for (squares, means) in self.bounds.lanes_mut().iter_mut().zip(self.means.lanes()) {
+            let sum = (load8(simd, squares) + along) * safe;
+            load8(simd, means).mul_add(-2.0 * multiple, sum).store_array(squares);
+        }
+        let across = (safe * dot_quads(simd, centre, centre) - along).max(0.0).sqrt();
+        intercept.variance.sqrt() + model.ceiling() * across
+    }
+
     fn offer_alone(&mut self, arms: ArmTable, arm: usize, model: &Ridge, radius: f64) {
         let mut score = self.means[arm];
         if radius > 0.0 {
             self.vector.resize(model.dimension());
             arms.copy_row(arm, &mut self.vector);
-            score += radius * model.variance_of(&self.vector).sqrt();
+            score += radius * model.variance_in_place(&mut self.vector).sqrt();
         }
         self.shortlist.offer(arm, score);
     }

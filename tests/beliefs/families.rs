@@ -192,7 +192,7 @@ fn point(dimension: usize) -> Vec<f64> {
 fn linear_ucb(audit: &mut Audit) -> Result<()> {
     let (fixed, changing, ball) =
         (LinUcb::new(offered())?, LinUcb::changing(3)?, LinUcb::ball(2, 1.0)?);
-    audit.check("lin-ucb lin-ucb-ties lin-greedy oful", fixed.clone(), |p, f| {
+    audit.check("lin-ucb lin-ucb-learnt lin-ucb-ties lin-greedy oful", fixed.clone(), |p, f| {
         let f = f.each("means, widths", 5, |arm| (p.mean(&(), &arm), p.width(&(), &arm)));
         f.ridge(p.model()).each("indices", 5, |arm| p.index(&(), &arm)).chances(p, &(), 5)
     });
@@ -207,7 +207,7 @@ fn linear_ucb(audit: &mut Audit) -> Result<()> {
         let rows = ROWS.as_flattened();
         f.ridge(p.model()).each("indices", 3, |arm| p.index(rows, &arm)).chances(p, rows, 3)
     });
-    audit.check("lin-ucb-disjoint", LinUcb::disjoint(2, 3)?, |p, f| {
+    audit.check("lin-ucb-disjoint lin-ucb-disjoint-learnt", LinUcb::disjoint(2, 3)?, |p, f| {
         let f = p.models().iter().fold(f, Figures::ridge);
         f.each("indices", 5, |arm| p.index(&ROWS[0], &arm)).chances(p, &ROWS[0], 5)
     });
@@ -215,7 +215,7 @@ fn linear_ucb(audit: &mut Audit) -> Result<()> {
         f.ridge(p.model()).and("index", p.index(&(), &point(p.model().dimension())))
     });
 
-    audit.check("oful-rarely", fixed.rarely_switching(), |p, f| {
+    audit.check("oful-rarely oful-rarely-learnt", fixed.rarely_switching(), |p, f| {
         let f = f.and("switches", p.switches()).ridge(p.model()).ridge(p.frozen().model());
         f.each("indices", 5, |arm| p.frozen().index(&(), &arm)).chances(p, &(), 5)
     });
@@ -228,7 +228,7 @@ fn linear_ucb(audit: &mut Audit) -> Result<()> {
         f.and("index", p.frozen().index(&(), &point(2)))
     });
 
-    let names = "lin-ucb-discounted lin-ucb-discounted-theory";
+    let names = "lin-ucb-discounted lin-ucb-discounted-theory lin-ucb-discounted-learnt";
     audit.check(names, DiscountedLinUcb::new(offered(), 0.9)?, |p, f| {
         let f = f.and("estimate", p.model().estimate()).and("radius", p.radius());
         f.each("indices", 5, |arm| p.index(&(), arm)).chances(p, &(), 5)
@@ -256,7 +256,7 @@ fn linear_thompson(audit: &mut Audit) -> Result<()> {
         let f = f.each("means, widths", 5, |arm| (p.mean(&(), &arm), p.width(&(), &arm)));
         f.ridge(p.model()).and("exploration", p.exploration())
     });
-    audit.check("lin-ts-changing", LinTs::changing(3)?, |p, f| {
+    audit.check("lin-ts-changing lin-ts-changing-learnt", LinTs::changing(3)?, |p, f| {
         f.ridge(p.model()).and("exploration", p.exploration())
     });
     audit.check("lin-ts-rows", LinTs::changing_rows(3)?, |p, f| {
@@ -278,15 +278,19 @@ const FIT_ACCURACY: f64 = 1e-7;
 fn glm(audit: &mut Audit) -> Result<()> {
     let link = Link::Logistic;
     let (fixed, changing) = (GlmUcb::new(offered(), link)?, GlmUcb::changing(3, link)?);
-    audit.check("glm-ucb glm-ucb-poisson", fixed.clone(), |p, f| {
+    audit.check("glm-ucb glm-ucb-poisson glm-ucb-whitened", fixed.clone(), |p, f| {
         let f = f.within(FIT_ACCURACY).ridge(p.model()).and("exploration", p.exploration());
         f.each("indices", 5, |arm| p.index(&(), arm)).chances(p, &(), 5)
     });
-    audit.check("glm-ucb-online", GlmUcb::online(offered(), link)?, |p, f| {
-        let f = f.ridge(p.model()).and("exploration", p.exploration());
-        f.each("indices", 5, |arm| p.index(&(), arm)).chances(p, &(), 5)
-    });
-    audit.check("glm-ucb-changing", changing.clone(), |p, f| {
+    audit.check(
+        "glm-ucb-online glm-ucb-online-whitened",
+        GlmUcb::online(offered(), link)?,
+        |p, f| {
+            let f = f.ridge(p.model()).and("exploration", p.exploration());
+            f.each("indices", 5, |arm| p.index(&(), arm)).chances(p, &(), 5)
+        },
+    );
+    audit.check("glm-ucb-changing glm-ucb-changing-learnt", changing.clone(), |p, f| {
         let f = f.ridge(p.model()).and("exploration", p.exploration());
         f.each("indices", 4, |arm| p.index(&offered(), arm)).chances(p, &offered(), 4)
     });
@@ -310,9 +314,11 @@ fn glm(audit: &mut Audit) -> Result<()> {
         let f = p.models().iter().map(|model| model.laplace()).fold(f, Figures::ridge);
         f.and("exploration", p.exploration())
     });
-    audit.check("laplace-ts", LaplaceTs::new(offered(), link)?, |p, f| {
-        f.within(FIT_ACCURACY).ridge(p.model()).and("exploration", p.exploration())
-    });
+    audit.check(
+        "laplace-ts laplace-ts-identity-learnt",
+        LaplaceTs::new(offered(), link)?,
+        |p, f| f.within(FIT_ACCURACY).ridge(p.model()).and("exploration", p.exploration()),
+    );
     audit.check("laplace-ts-online", LaplaceTs::online(offered(), link)?, |p, f| {
         f.ridge(p.model()).and("exploration", p.exploration())
     });

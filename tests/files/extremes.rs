@@ -44,6 +44,8 @@ fn linear_models_load() {
     loads("LinTS", |arms, size| LinTs::new(arms)?.with_noise(size));
     loads("lazy", |arms, size| Ok(LinUcb::new(arms)?.with_regulariser(size)?.rarely_switching()));
     loads("discounted", |arms, size| DiscountedLinUcb::new(arms, 0.9)?.with_regulariser(size));
+    loads("learnt", |arms, _| LinUcb::new(arms));
+    loads("learnt and discounted", |arms, _| DiscountedLinUcb::new(arms, 0.9));
     loads("OSSB", |arms, size| Ossb::new(Linear::new(&arms, size)?));
 }
 
@@ -52,6 +54,8 @@ fn generalised_linear_models_load() {
     for link in [Link::Logistic, Link::Probit, Link::Poisson] {
         loads("GLM-UCB", |arms, size| GlmUcb::new(arms, link)?.with_regulariser(size));
         loads("online", |arms, size| LaplaceTs::online(arms, link)?.with_regulariser(size));
+        loads("whitened", |arms, _| GlmUcb::new(arms, link));
+        loads("whitened and online", |arms, _| GlmUcb::online(arms, link));
         loads("Filippi", |arms, size| GlmUcb::new(arms, link)?.filippi(size));
     }
 }

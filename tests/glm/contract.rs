@@ -17,14 +17,24 @@ fn on_fixed_arms() -> Result<()> {
         )+};
     }
     check! {
-        "glm-ucb", Logistic: GlmUcb::new,
+        "glm-ucb", Logistic: |arms, link| GlmUcb::new(arms, link)?.with_fixed_prior(),
+        "glm-ucb-whitened", Logistic: GlmUcb::new,
         "glm-ucb-poisson", Poisson: GlmUcb::new,
-        "glm-ucb-online", Probit: GlmUcb::online,
+        "glm-ucb-online-whitened", Probit: GlmUcb::online,
         "laplace-ts", Probit: LaplaceTs::new,
         "laplace-ts-online", Poisson: LaplaceTs::online,
         "filippi-ucb", Logistic: |arms, link| GlmUcb::new(arms, link)?.filippi(1.0),
         "filippi-ucb-theory", Logistic: |arms, link| GlmUcb::new(arms, link)?.theory(NormBounds { parameter: 0.5, features: 1.0 }, 0.05),
     }
+    Ok(())
+}
+
+#[test]
+fn under_the_identity_link() -> Result<()> {
+    let env = Linear::random(5, 3, 1.0, 0.5, &mut rng(3))?;
+    let policy = LaplaceTs::new(env.features().clone(), Link::Identity)?;
+    allocates_nothing("identity", policy.clone(), env.clone());
+    keeps_contract("laplace-ts-identity-learnt", policy, env, [(5, 0.0), (0, f64::NAN)]);
     Ok(())
 }
 
@@ -42,7 +52,7 @@ fn on_changing_arms() -> Result<()> {
         )+};
     }
     check! {
-        "glm-ucb-changing": GlmUcb::changing(3, Link::Logistic)?,
+        "glm-ucb-changing-learnt": GlmUcb::changing(3, Link::Logistic)?,
         "laplace-ts-changing": LaplaceTs::changing(3, Link::Logistic)?,
         "filippi-ucb-changing": GlmUcb::changing(3, Link::Logistic)?.filippi(1.0)?,
     }

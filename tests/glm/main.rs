@@ -5,7 +5,10 @@ mod common;
 #[allow(dead_code)]
 #[path = "../linear/plain.rs"]
 mod plain;
+#[path = "../linear/twins.rs"]
+mod twins;
 
 mod contract;
 mod fits;
+mod learnt;
 mod rules;

@@ -80,10 +80,13 @@ fn masked_arms_are_the_table_of_those_allowed() -> Result<()> {
         (allowed.clone(), Features::from_rows(rows).unwrap(), allowed)
     };
     let all = || arms.clone();
-    chooses_as_on_changing_arms(LinUcb::masked(all())?, LinUcb::changing(5)?, round)?;
+    // The priors are fixed, since a learnt one is made from the arms that are not allowed too.
+    let table = LinUcb::changing(5)?.with_fixed_prior()?;
+    chooses_as_on_changing_arms(LinUcb::masked(all())?.with_fixed_prior()?, table, round)?;
     let greedy = LinTs::masked(all())?.with_exploration(0.0)?;
     chooses_as_on_changing_arms(greedy, LinUcb::changing(5)?.greedy(), round)?;
-    chooses_as_on_changing_arms(GlmUcb::masked(all(), link)?, GlmUcb::changing(5, link)?, round)?;
+    let table = GlmUcb::changing(5, link)?.with_fixed_prior()?;
+    chooses_as_on_changing_arms(GlmUcb::masked(all(), link)?.with_fixed_prior()?, table, round)?;
     let filippi = GlmUcb::changing(5, link)?.filippi(0.5)?;
     chooses_as_on_changing_arms(GlmUcb::masked(all(), link)?.filippi(0.5)?, filippi, round)?;
     let paper = DiscountedLinUcb::changing(5, 0.9)?.theory(3.0, 0.1)?;
@@ -160,9 +163,19 @@ fn masked_arms_keep_the_contract() -> Result<()> {
 fn a_users_rule_has_every_model_and_arm_set() -> Result<()> {
     type Explorer<M, A> = LinearPolicy<Widest, M, A>;
     let (rng, arms) = (&mut seeded(5), Features::from_rows([[1.0], [3.0], [2.0]])?);
-    assert_eq!(Explorer::<Ridge, _>::new(arms.clone())?.select(&(), rng)?, 1);
-    assert_eq!(Explorer::<DiscountedRidge, _>::masked(arms.clone(), 0.9)?.select(&[0, 2], rng)?, 2);
-    assert_eq!(Explorer::<OnlineGlm, _>::changing(1, Link::Poisson)?.select(&arms, rng)?, 1);
+    assert_eq!(Explorer::<Ridge, _>::new(arms.clone())?.with_fixed_prior()?.select(&(), rng)?, 1);
+    assert_eq!(
+        Explorer::<DiscountedRidge, _>::masked(arms.clone(), 0.9)?
+            .with_fixed_prior()?
+            .select(&[0, 2], rng)?,
+        2
+    );
+    assert_eq!(
+        Explorer::<OnlineGlm, _>::changing(1, Link::Poisson)?
+            .with_fixed_prior()?
+            .select(&arms, rng)?,
+        1
+    );
     assert!(Explorer::<Ridge, _>::changing_rows(1)?.select(&[1.0, f64::NAN], rng).is_err());
     assert!(Explorer::<Ridge, _>::ball(2, 1.0)?.select(&(), rng).is_err());
     let env = DisjointLinear::random(5, 3, 1.0, 0.5, rng)?;

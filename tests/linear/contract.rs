@@ -17,12 +17,14 @@ fn on_fixed_arms() -> Result<()> {
         )+};
     }
     check! {
-        "lin-ucb": LinUcb::new(arms())?,
+        "lin-ucb": LinUcb::new(arms())?.with_fixed_prior()?,
+        "lin-ucb-learnt": LinUcb::new(arms())?,
         "lin-greedy": LinUcb::new(arms())?.greedy(),
         "oful": LinUcb::new(arms())?.theory(0.05)?,
-        "oful-rarely": LinUcb::new(arms())?.rarely_switching(),
+        "oful-rarely": LinUcb::new(arms())?.with_fixed_prior()?.rarely_switching(),
+        "oful-rarely-learnt": LinUcb::new(arms())?.rarely_switching(),
         "lin-ts": LinTs::new(arms())?,
-        "lin-ucb-discounted": DiscountedLinUcb::new(arms(), 0.95)?,
+        "lin-ucb-discounted-learnt": DiscountedLinUcb::new(arms(), 0.95)?,
         "lin-ucb-discounted-theory": DiscountedLinUcb::new(arms(), 0.95)?.theory(1.0, 0.05)?,
     }
     keeps_contract_with("lin-ucb-ties", LinUcb::new(arms())?, env.clone(), |check| {
@@ -46,7 +48,7 @@ fn on_changing_arms() -> Result<()> {
     check! {
         "lin-ucb-changing": LinUcb::changing(3)?,
         "oful-rarely-changing": LinUcb::changing(3)?.theory(0.05)?.rarely_switching(),
-        "lin-ts-changing": LinTs::changing(3)?,
+        "lin-ts-changing-learnt": LinTs::changing(3)?,
         "lin-ucb-discounted-changing": DiscountedLinUcb::changing(3, 0.95)?,
     }
     Ok(())
@@ -56,7 +58,7 @@ fn on_changing_arms() -> Result<()> {
 fn with_a_model_per_arm() -> Result<()> {
     let env = DisjointLinear::random(5, 3, 1.0, 0.5, &mut rng(3))?;
     let wrong: [&[f64]; 3] = [&[1.0, 1.0], &[1.0, f64::NAN, 1.0], &[1e160, 0.0, 0.0]];
-    keeps_contract_with("lin-ucb-disjoint", LinUcb::disjoint(5, 3)?, env.clone(), |check| {
+    keeps_contract_with("lin-ucb-disjoint-learnt", LinUcb::disjoint(5, 3)?, env.clone(), |check| {
         wrong
             .into_iter()
             .fold(check.ties(0..5).rejects(5, 0.0), |check, x| check.rejects_context(x))
@@ -110,9 +112,12 @@ fn on_the_ball() -> Result<()> {
     );
     keeps_contract("lin-ts-ball", LinTs::ball(2, 1.0)?, env, rejected());
     let wide = LinearBall::random(6, 1.0, 0.5, &mut rng(5))?;
-    keeps_contract_with("lin-ucb-ball-carried", LinUcb::ball(6, 1.0)?, wide, |check| {
-        check.rejects(vec![1.0; 6], 0.0).draws(50)
-    });
+    keeps_contract_with(
+        "lin-ucb-ball-carried",
+        LinUcb::ball(6, 1.0)?.with_fixed_prior()?,
+        wide,
+        |check| check.rejects(vec![1.0; 6], 0.0).draws(50),
+    );
     Ok(())
 }
 

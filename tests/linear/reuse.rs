@@ -33,9 +33,15 @@ where
 #[test]
 fn a_kept_search_follows_the_arms_the_radius_and_the_data() -> Result<()> {
     use manyarms::glm::{GlmUcb, Link};
-    follows_its_arms(LinUcb::changing(1)?, |policy| policy.with_exploration(0.0))?;
-    follows_its_arms(DiscountedLinUcb::changing(1, 0.9)?, |policy| policy.with_exploration(0.0))?;
-    follows_its_arms(GlmUcb::changing(1, Link::Identity)?, |policy| policy.with_exploration(0.0))
+    follows_its_arms(LinUcb::changing(1)?.with_fixed_prior()?, |policy| {
+        policy.with_exploration(0.0)
+    })?;
+    follows_its_arms(DiscountedLinUcb::changing(1, 0.9)?.with_fixed_prior()?, |policy| {
+        policy.with_exploration(0.0)
+    })?;
+    follows_its_arms(GlmUcb::changing(1, Link::Identity)?.with_fixed_prior()?, |policy| {
+        policy.with_exploration(0.0)
+    })
 }
 
 /// Arm 0 is the best before `replace` and arm 1 after it, although the radius stays the same.
@@ -75,7 +81,7 @@ fn a_kept_search_follows_a_model_that_is_replaced() -> Result<()> {
 
 #[test]
 fn kept_scores_of_separate_models_do_too() -> Result<()> {
-    let (mut policy, rng) = (LinUcb::disjoint(2, 1)?, &mut seeded(2));
+    let (mut policy, rng) = (LinUcb::disjoint(2, 1)?.with_fixed_prior()?, &mut seeded(2));
     policy.select(&[1.0], rng)?;
     policy.update(&[1.0], &0, &0.5)?;
     assert_eq!((policy.probability(&[1.0], &1), policy.select(&[1.0], rng)?), (Some(1.0), 1));
@@ -89,9 +95,11 @@ fn kept_scores_of_separate_models_do_too() -> Result<()> {
 #[test]
 fn a_switch_catches_up_on_one_arm_or_many() -> Result<()> {
     let rng = &mut seeded(3);
-    for stray in [0.0, 0.05, 1.0] {
+    for (stray, learns) in [(0.0, false), (0.05, false), (1.0, false), (0.0, true), (0.05, true)] {
         let arms = random_features(30, 9, rng);
-        let mut policy = LinUcb::new(arms.clone())?.rarely_switching();
+        let policy = LinUcb::new(arms.clone())?;
+        let mut policy =
+            if learns { policy } else { policy.with_fixed_prior()? }.rarely_switching();
         for _ in 0..2000 {
             let (switches, chosen) = (policy.switches(), policy.select(&(), rng)?);
             let arm = if rng.random_bool(stray) { rng.random_range(0..30) } else { chosen };

@@ -14,7 +14,7 @@ fn plain_index(plain: &PlainRidge, x: &[f64], radius: f64) -> f64 {
 
 #[test]
 fn index_with_no_data_and_after_one_reward() -> Result<()> {
-    let mut policy = LinUcb::new(Features::from_rows([[1.0, 2.0]])?)?;
+    let mut policy = LinUcb::new(Features::from_rows([[1.0, 2.0]])?)?.with_fixed_prior()?;
     assert_near(policy.index(&(), &0)?, 2.236068, 1e-6);
     policy.update(&(), &0, &1.0)?;
     assert_worked(policy.model().estimate(), &[1.0 / 6.0, 1.0 / 3.0]);
@@ -77,13 +77,13 @@ fn separate_models_share_the_risk() -> Result<()> {
 
 #[test]
 fn the_regulariser_follows_the_scales_unless_stated() -> Result<()> {
-    let regulariser = |policy: LinUcb<_>| policy.model().regulariser();
+    let regulariser = |policy: LinUcb<_>| policy.with_fixed_prior().unwrap().model().regulariser();
     assert_eq!(regulariser(LinUcb::changing(2)?.with_noise(3.0)?), 1.0);
     assert_near(regulariser(LinUcb::changing(2)?.with_noise(0.1)?), 0.04, 1e-15);
     assert_near(regulariser(LinUcb::changing(2)?.with_norm_bound(10.0)?), 0.01, 1e-15);
     assert_eq!(regulariser(LinUcb::changing(2)?.with_regulariser(1.0)?.with_noise(0.1)?), 1.0);
 
-    let mut learnt = LinTs::disjoint(2, 1)?;
+    let mut learnt = LinTs::disjoint(2, 1)?.with_fixed_prior()?;
     learnt.update(&[1.0], &1, &1.0)?;
     assert_near(learnt.clone().with_noise(2.0)?.mean(&[1.0], &1)?, 0.5, 1e-15);
     assert!(learnt.with_regulariser(2.0).unwrap_err().to_string().contains("cannot change"));
@@ -169,7 +169,7 @@ fn finds_the_paying_arm_whichever_of_arms_and_dimension_is_larger() -> Result<()
 #[test]
 fn the_default_comes_back_to_an_arm_that_began_badly() -> Result<()> {
     // The better arm's first reward is three deviations low.
-    let (mut policy, rng) = (LinUcb::disjoint(2, 1)?, &mut seeded(9));
+    let (mut policy, rng) = (LinUcb::disjoint(2, 1)?.with_fixed_prior()?, &mut seeded(9));
     policy.update(&[1.0], &0, &-0.5)?;
     let mut constant = policy.clone().with_exploration(1.0)?;
     for _ in 0..10_000 {
@@ -195,7 +195,7 @@ fn thompson_sampling_draws_once_for_each_model() -> Result<()> {
     assert_near(share_of_arm_0(shared.with_exploration(1.0)?, &()), 0.308538, 0.008);
 
     // N(1/2, 1/8) against N(0, 1/4): Φ(√(2/3)).
-    let mut separate = LinTs::disjoint(2, 1)?;
+    let mut separate = LinTs::disjoint(2, 1)?.with_fixed_prior()?;
     separate.update(&[1.0], &0, &1.0)?;
     assert_near(share_of_arm_0(separate, &[1.0]), 0.792892, 0.008);
 
@@ -237,7 +237,8 @@ fn rarely_switching_with_no_growth_is_lin_ucb() -> Result<()> {
 fn plain_rows_give_the_choices_that_features_do() -> Result<()> {
     let rng = &mut seeded(10);
     for d in [1, 3, 4, 5, 6, 7, 20, 27] {
-        let (mut optimist, mut sampler) = (LinUcb::changing_rows(d)?, LinTs::changing_rows(d)?);
+        let (mut optimist, mut sampler) =
+            (LinUcb::changing_rows(d)?.with_fixed_prior()?, LinTs::changing_rows(d)?);
         let (mut plain, mut twin) = (PlainRidge::new(d, 1.0), LinTs::changing(d)?);
         for round in 0..150 {
             let arms = random_features(rng.random_range(1..40), d, rng);

@@ -1,6 +1,6 @@
 use super::{ArmSet, OneRidge, checked_radius};
-use crate::model::{PlainRidge, Ridge};
-use crate::select::{Axes, optimistic_direction};
+use crate::model::{Columns, LinearModel, PlainRidge, Ridge, Weigh};
+use crate::select::{Axes, optimistic_centred_direction, optimistic_direction};
 use crate::space::{check_in_ball, direction_or_random};
 use crate::{Error, Result, check};
 use rand::Rng;
@@ -34,7 +34,12 @@ impl ArmSet for Ball {
         rng: &mut dyn Rng,
     ) -> Result<Vec<f64>> {
         let radius = checked_radius(radius(&self.model))?;
-        let direction = optimistic_direction(&self.model, &mut self.axes, radius, rng)?;
+        let direction = match self.model.centring() {
+            Some(part) => {
+                optimistic_centred_direction((&self.model, part), self.feature_bound, radius, rng)?
+            }
+            None => optimistic_direction(&self.model, &mut self.axes, radius, rng)?,
+        };
         Ok(direction_or_random(direction, self.feature_bound, rng))
     }
 
@@ -74,6 +79,26 @@ impl ArmSet for Ball {
     fn learn(&mut self, (): &(), action: &Vec<f64>, reward: f64) -> Result<()> {
         self.model.update(action, reward)?;
         self.axes = self.axes.take().and_then(|axes| axes.told_of(action, self.model.gain()));
+        Ok(())
+    }
+
+    fn learn_row(&mut self, _: usize, x: &[f64], reward: f64, weigh: impl Weigh) -> Result<()> {
+        self.axes = None;
+        self.model.learn(0, x, reward, weigh)
+    }
+
+    fn number(_: &Vec<f64>) -> Option<usize> {
+        None
+    }
+
+    fn fixed_count(&self) -> usize {
+        0
+    }
+
+    fn survey(&self, (): &(), _: &[f64], updates: u64, columns: &mut Columns) -> Result<()> {
+        if updates == 0 {
+            columns.note_sphere(self.feature_bound);
+        }
         Ok(())
     }
 

@@ -1,8 +1,8 @@
 use super::{ArmSet, checked_radius};
-use crate::model::{LinearModel, Ridge};
+use crate::model::{Columns, LinearModel, Ridge, Weigh};
 use crate::select::PerArmSelector;
 use crate::version::Versioned;
-use crate::{Result, check, memory};
+use crate::{Error, Result, check, memory};
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
@@ -34,6 +34,11 @@ impl<M: LinearModel> Disjoint<M> {
         check_size(models.len(), dimension)?;
         for model in &models {
             check::length("an arm's estimate", model.ridge().dimension(), dimension)?;
+            if model.ridge().centring().is_some() != prior.ridge().centring().is_some() {
+                return Err(Error::other(
+                    "some arms' models have an intercept, and others have none",
+                ));
+            }
         }
         let (rounds, selector) = (total_rounds(&models), PerArmSelector::default());
         Ok(Self { prior, models: Versioned::new(models), rounds, selector })
@@ -129,8 +134,13 @@ impl<M: LinearModel> ArmSet for Disjoint<M> {
 
     #[inline]
     fn learn(&mut self, context: &[f64], &arm: &usize, reward: f64) -> Result<()> {
+        self.learn_row(arm, context, reward, |_| 1.0)
+    }
+
+    #[inline]
+    fn learn_row(&mut self, arm: usize, x: &[f64], reward: f64, weigh: impl Weigh) -> Result<()> {
         let before = self.models.version();
-        self.models[arm].learn(0, context, reward)?;
+        self.models[arm].learn(0, x, reward, weigh)?;
         self.rounds = self.rounds.saturating_add(1);
         if M::FORGETS {
             let others = self.models.iter_mut().enumerate().filter(|&(other, _)| other != arm);
@@ -138,6 +148,21 @@ impl<M: LinearModel> ArmSet for Disjoint<M> {
         } else {
             self.selector.follow(before, &self.models, arm);
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn number(&arm: &usize) -> Option<usize> {
+        Some(arm)
+    }
+
+    fn fixed_count(&self) -> usize {
+        self.models.len()
+    }
+
+    #[inline]
+    fn survey(&self, context: &[f64], _: &[f64], _: u64, columns: &mut Columns) -> Result<()> {
+        columns.note(context);
         Ok(())
     }
 

@@ -13,7 +13,7 @@ pub(crate) use shared::Shared;
 pub use shared::{Changing, Exact, Fixed, Masked, Rows, Tracked};
 
 use crate::math::vector::Padded;
-use crate::model::{LinearModel, Ridge};
+use crate::model::{Columns, LinearModel, Ridge, Weigh};
 use crate::{Error, Result};
 use rand::Rng;
 use std::fmt::Debug;
@@ -64,7 +64,7 @@ pub trait ArmSet: Clone + Debug + Send + Sync {
         context: &'a Self::Context,
     ) -> Result<impl Iterator<Item = Self::Action>>;
 
-    /// An action's score `x'θ`. Fails if the action or its context is not valid.
+    /// An action's score `x'θ`, with any intercept. Fails if the action or its context is not valid.
     fn score(&self, context: &Self::Context, action: &Self::Action) -> Result<f64> {
         let (model, x) = located(self, context, action)?;
         model.ridge().mean(&x)
@@ -98,6 +98,26 @@ pub trait ArmSet: Clone + Debug + Send + Sync {
 
     /// Learns from a checked action and reward.
     fn learn(&mut self, context: &Self::Context, action: &Self::Action, reward: f64) -> Result<()>;
+
+    /// Learns from features that [`locate`](Self::locate) gave for the arm with this number, now or in an
+    /// earlier round. `weigh` gives their weight, from the mean and the variance predicted for them.
+    fn learn_row(&mut self, arm: usize, x: &[f64], reward: f64, weigh: impl Weigh) -> Result<()>;
+
+    /// An action's number among the arms. The actions of a ball have none.
+    fn number(action: &Self::Action) -> Option<usize>;
+
+    /// The number of arms, or 0 if it is not the same in every round.
+    fn fixed_count(&self) -> usize;
+
+    /// Adds to `columns` a sample of the features on offer, at an update that so many came before. The
+    /// samples together must cover the features `played`, and cost `O(d)` an update on average.
+    fn survey(
+        &self,
+        context: &Self::Context,
+        played: &[f64],
+        updates: u64,
+        columns: &mut Columns,
+    ) -> Result<()>;
 
     /// Applies a change of settings to every model, and stops at the first error.
     fn edit_models(&mut self, edit: impl FnMut(&mut Self::Model) -> Result<()>) -> Result<()>;

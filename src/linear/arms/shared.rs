@@ -1,7 +1,7 @@
 use super::{
     AllowedArms, ArmList, ArmSet, OneRidge, OwnArms, PerRound, PerRoundRows, checked_radius,
 };
-use crate::model::{FixedRidge, GroupedGlm, LinearModel, PlainRidge, Ridge};
+use crate::model::{Columns, FixedRidge, GroupedGlm, LinearModel, PlainRidge, Ridge, Weigh};
 use crate::select::{TableSelector, UpperBound};
 use crate::space::{ArmTable, Features};
 use crate::version::Versioned;
@@ -38,8 +38,13 @@ impl<L: ArmList<M>, M: LinearModel> Shared<L, M> {
         if let Some(features) = list.fixed(&model) {
             check::length("each arm's features", features.dimension(), dimension)?;
         }
-        let (selector, played) = (TableSelector::default(), vec![0.0; dimension]);
-        Ok(Self { list, model: Versioned::new(model), selector, played })
+        Ok(Self::of(list, model))
+    }
+
+    /// [`new`](Self::new), for a list and a model that are known to suit each other.
+    pub(crate) fn of(list: L, model: M) -> Self {
+        let (selector, played) = (TableSelector::default(), vec![0.0; model.ridge().dimension()]);
+        Self { list, model: Versioned::new(model), selector, played }
     }
 
     #[inline]
@@ -110,11 +115,52 @@ impl<L: ArmList<M>, M: LinearModel> ArmSet for Shared<L, M> {
     #[inline]
     fn learn(&mut self, context: &L::Context, &arm: &usize, reward: f64) -> Result<()> {
         self.list.table(&self.model, context)?.copy_row(arm, &mut self.played);
-        self.model.learn(arm, &self.played, reward)
+        self.model.learn(arm, &self.played, reward, |_| 1.0)
+    }
+
+    #[inline]
+    fn learn_row(&mut self, arm: usize, x: &[f64], reward: f64, weigh: impl Weigh) -> Result<()> {
+        self.model.learn(arm, x, reward, weigh)
+    }
+
+    #[inline]
+    fn number(&arm: &usize) -> Option<usize> {
+        Some(arm)
+    }
+
+    fn fixed_count(&self) -> usize {
+        self.list.fixed(&self.model).map_or(0, Features::arms)
+    }
+
+    /// Fixed arms are read once. Changing ones are read in the first rounds, and then once in about `K`.
+    #[inline]
+    fn survey(
+        &self,
+        context: &L::Context,
+        played: &[f64],
+        updates: u64,
+        columns: &mut Columns,
+    ) -> Result<()> {
+        if let Some(features) = self.list.fixed(&self.model) {
+            if updates == 0 {
+                columns.note_all(ArmTable::Fixed(features));
+            }
+            return Ok(());
+        }
+        let arms = self.table(context)?;
+        if updates < 4 || updates.trailing_zeros() > arms.arms().ilog2() {
+            columns.note_all(arms);
+        } else {
+            columns.note(played);
+        }
+        Ok(())
     }
 
     fn edit_models(&mut self, mut edit: impl FnMut(&mut M) -> Result<()>) -> Result<()> {
-        edit(&mut self.model)
+        edit(&mut self.model)?;
+        // A whitened model has one more coordinate than the same model under any other prior.
+        self.played.resize(self.model.ridge().dimension(), 0.0);
+        Ok(())
     }
 }
 
@@ -135,7 +181,7 @@ impl OneRidge for Tracked {
         let learn = |&(arm, count, sum): &(usize, f64, f64)| {
             self.model.update_weighted(arm, sum / count, count).is_ok()
         };
-        if is_complete && backlog.iter().all(learn) {
+        if is_complete && listed > 0.0 && backlog.iter().all(learn) {
             self.model.set_rounds(live.rounds());
         } else {
             self.model.start_from(live);

@@ -1,8 +1,9 @@
+use super::whitening::Whitening;
 use super::{Likelihood, Link};
 use crate::math::vector::{Padded, add_scaled};
-use crate::model::{ArmStatistics, LinearModel, Ridge, Statistics};
+use crate::model::{ArmStatistics, LinearModel, Ridge, StandardPrior, Statistics, Weigh};
 use crate::space::Features;
-use crate::{Result, check};
+use crate::{Description, Result, check};
 
 /// The Newton decrement `∇J'H⁻¹∇J` below which one more step ends the fit.
 const TOLERANCE: f64 = 1e-14;
@@ -34,6 +35,8 @@ pub struct GroupedGlm {
     gradient: Padded,
     step: Padded,
     start: Padded,
+    /// The user's arms, if `features` are their whitened form.
+    whitening: Option<Box<Whitening>>,
 }
 
 impl GroupedGlm {
@@ -67,6 +70,7 @@ impl GroupedGlm {
             gradient,
             step,
             start,
+            whitening: None,
         };
         if model.statistics.rounds() > 0 {
             (0..model.features.arms()).for_each(|arm| model.pass_on(arm));
@@ -75,10 +79,17 @@ impl GroupedGlm {
         Ok(model)
     }
 
+    /// The fit to the same data with an intercept, under the whitening prior of the arms.
+    pub(crate) fn whitened(self) -> Result<Self> {
+        let (whitening, features) = Whitening::of(self.features, self.regulariser)?;
+        let model = Self::fitted(features, self.link, self.regulariser, self.statistics)?;
+        Ok(Self { whitening: Some(Box::new(whitening)), ..model })
+    }
+
     /// The arms.
     #[inline]
     pub fn features(&self) -> &Features {
-        &self.features
+        self.whitening.as_ref().map_or(&self.features, |whitening| whitening.arms())
     }
 
     /// The link.
@@ -100,7 +111,7 @@ impl GroupedGlm {
     /// The Laplace approximation `N(θ, H⁻¹)`, as a ridge model with the Hessian `H` of `J` for `V`.
     #[inline]
     pub fn laplace(&self) -> &Ridge {
-        &self.laplace
+        self.whitening.as_ref().map_or(&self.laplace, |whitening| whitening.undone(self))
     }
 
     /// Learns that this arm gave this reward.
@@ -123,6 +134,7 @@ impl GroupedGlm {
         self.features.copy_row(arm, self.laplace.staged());
         self.laplace.step(|score, variance| self.link.implicit_step(score, variance, reward))?;
         self.statistics.record(arm, reward)?;
+        self.whitening.iter_mut().for_each(|whitening| whitening.outdate());
         self.pass_on(arm);
         if !self.converge(estimate_only) {
             self.descend();
@@ -230,14 +242,45 @@ impl LinearModel for GroupedGlm {
         &self.laplace
     }
 
+    fn shown(&self) -> &Ridge {
+        self.laplace()
+    }
+
     #[inline]
-    fn learn(&mut self, arm: usize, _: &[f64], reward: f64) -> Result<()> {
-        self.update(arm, reward)
+    fn learn(
+        &mut self,
+        arm: usize,
+        features: &[f64],
+        reward: f64,
+        weigh: impl Weigh,
+    ) -> Result<()> {
+        if self.laplace.centring().is_none() {
+            return self.update(arm, reward);
+        }
+        // Only the identity link has an intercept here, and for that one step is the exact fit.
+        self.laplace.learn(arm, features, reward, weigh)?;
+        self.statistics.record(arm, reward)
+    }
+
+    fn replace_prior(&mut self, old: &StandardPrior, new: &StandardPrior) -> f64 {
+        self.laplace.replace_prior(old, new)
+    }
+
+    fn fixed_regulariser(&self) -> Option<f64> {
+        Some(self.regulariser)
+    }
+
+    fn is_whitened(&self) -> bool {
+        self.whitening.is_some()
+    }
+
+    fn describe(&self, description: Description) -> Description {
+        description.with("link", format_args!("{:?}", self.link)).with("fit", "exact")
     }
 
     fn set_regulariser(&mut self, regulariser: f64) -> Result<()> {
         *self =
-            Self::fitted(self.features.clone(), self.link, regulariser, self.statistics.clone())?;
+            Self::fitted(self.features().clone(), self.link, regulariser, self.statistics.clone())?;
         Ok(())
     }
 
@@ -252,8 +295,33 @@ impl LinearModel for GroupedGlm {
     }
 }
 
+/// How a stored model differs from the plain fit of its statistics.
+#[cfg(feature = "serde")]
+#[derive(serde::Serialize, serde::Deserialize)]
+enum Standardised<Fit> {
+    Whitened,
+    LeastSquares(Fit),
+}
+
 saved! {
     GroupedGlm as "GroupedGlm" { features: Features, link: Link, regulariser: f64, statistics: ArmStatistics }
+    from |model| (model.features(), model.link, model.regulariser, &model.statistics)
+    adding {
+        standardised: Standardised<Ridge> = |model| match model.whitening {
+            Some(_) => Some(Standardised::Whitened),
+            None => model.laplace.centring().map(|_| Standardised::LeastSquares(&model.laplace)),
+        }
+    }
     carrying { laplace, likelihood }
-    restore { Self::fitted(features, link, regulariser, statistics) }
+    restore {
+        let model = Self::fitted(features, link, regulariser, statistics)?;
+        match standardised {
+            None => Ok(model),
+            Some(Standardised::Whitened) => model.whitened(),
+            Some(Standardised::LeastSquares(laplace)) => {
+                check::length("the estimate", laplace.dimension(), model.features.dimension())?;
+                Ok(Self { laplace, ..model })
+            }
+        }
+    }
 }

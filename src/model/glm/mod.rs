@@ -4,6 +4,7 @@ mod grouped;
 mod likelihood;
 mod link;
 mod online;
+mod whitening;
 
 pub use grouped::GroupedGlm;
 pub(crate) use likelihood::Likelihood;

@@ -1,6 +1,7 @@
 use super::Link;
-use crate::Result;
-use crate::model::{LinearModel, Ridge};
+use crate::model::{LinearModel, Ridge, StandardPrior, Weigh, start_whitened};
+use crate::space::Features;
+use crate::{Description, Result};
 
 /// A generalised linear model that keeps no data, for arms that never come again.
 ///
@@ -35,7 +36,14 @@ impl OnlineGlm {
 
     /// Learns that these features gave this reward.
     pub fn update(&mut self, features: &[f64], reward: f64) -> Result<()> {
-        self.learn(0, self.laplace.checked("features", features)?, self.link.check_reward(reward)?)
+        self.laplace.checked("features", features)?;
+        self.learn(0, features, self.link.check_reward(reward)?, |_| 1.0)
+    }
+
+    /// The same model, which has no data, under the whitening prior of these arms.
+    pub(crate) fn whitened(mut self, arms: &Features) -> Self {
+        start_whitened(&mut self.laplace, arms);
+        self
     }
 }
 
@@ -46,7 +54,10 @@ impl LinearModel for OnlineGlm {
     }
 
     #[inline]
-    fn learn(&mut self, _: usize, features: &[f64], reward: f64) -> Result<()> {
+    fn learn(&mut self, _: usize, features: &[f64], reward: f64, weigh: impl Weigh) -> Result<()> {
+        if self.link == Link::Identity {
+            return self.laplace.learn(0, features, reward, weigh);
+        }
         self.laplace.staged().copy_from_slice(features);
         self.laplace.step(|score, variance| self.link.implicit_step(score, variance, reward))?;
         self.laplace.tighten_ceiling();
@@ -55,6 +66,22 @@ impl LinearModel for OnlineGlm {
 
     fn set_regulariser(&mut self, regulariser: f64) -> Result<()> {
         self.laplace.set_regulariser(regulariser)
+    }
+
+    fn replace_prior(&mut self, old: &StandardPrior, new: &StandardPrior) -> f64 {
+        self.laplace.replace_prior(old, new)
+    }
+
+    fn fixed_regulariser(&self) -> Option<f64> {
+        Some(self.laplace.regulariser())
+    }
+
+    fn is_whitened(&self) -> bool {
+        self.laplace.centring().is_some()
+    }
+
+    fn describe(&self, description: Description) -> Description {
+        description.with("link", format_args!("{:?}", self.link)).with("fit", "online")
     }
 
     #[inline]

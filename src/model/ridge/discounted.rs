@@ -1,7 +1,7 @@
-use super::Ridge;
+use super::{CentredSums, Ridge};
 use crate::math::vector::*;
-use crate::model::linear::{LeastSquares, LinearModel};
-use crate::{Result, check};
+use crate::model::linear::{LeastSquares, LinearModel, StandardPrior, Weigh};
+use crate::{Description, Result, check};
 
 /// Ridge regression that forgets its data but not its prior.
 ///
@@ -21,6 +21,8 @@ pub struct DiscountedRidge {
     /// `Σ γ^2s`.
     squared_weights: f64,
     fit: Ridge,
+    /// What the fit is made from instead of the sums above, if it has an intercept.
+    centred: Option<Box<CentredSums>>,
 }
 
 impl DiscountedRidge {
@@ -30,7 +32,8 @@ impl DiscountedRidge {
         let fit = Ridge::new(dimension, regulariser)?;
         let gram = Padded::zeros(dimension * dimension.next_multiple_of(4));
         let moment = Padded::zeros(dimension);
-        Ok(Self { discount, squared_gram: gram.clone(), gram, moment, squared_weights: 0.0, fit })
+        let squared_gram = gram.clone();
+        Ok(Self { discount, squared_gram, gram, moment, squared_weights: 0.0, fit, centred: None })
     }
 
     /// The same data under another `λ`.
@@ -50,7 +53,7 @@ impl DiscountedRidge {
     }
 
     /// `x'V⁻¹WV⁻¹x` with `W = λI + Σ γ^2s xx'`: the part of the error that is due to the noise and
-    /// the prior. It is never more than `x'V⁻¹x`.
+    /// the prior. It is never more than `x'V⁻¹x`, which a model with an intercept gives in its place.
     pub fn noise_variance(&self, features: &[f64]) -> Result<f64> {
         let mut x = Padded::from_slice(self.fit.checked("features", features)?);
         Ok(self.noise_variance_in_place(&mut x))
@@ -59,7 +62,7 @@ impl DiscountedRidge {
     /// Ages the data by a round, and learns that these features gave this reward.
     pub fn update(&mut self, features: &[f64], reward: f64) -> Result<()> {
         self.fit.checked("features", features)?;
-        self.learn(0, features, check::finite("reward", reward)?)
+        self.learn(0, features, check::finite("reward", reward)?, |_| 1.0)
     }
 
     /// [`update`](Self::update) on the staged features and a checked reward.
@@ -76,6 +79,9 @@ impl DiscountedRidge {
     }
 
     fn refit(&mut self) {
+        if let Some(centred) = &mut self.centred {
+            return centred.solve_into(&mut self.fit);
+        }
         let (gram, height) = (self.gram.quads(), self.moment.quads().len());
         self.fit.refactor(|j, column| column.copy_from_slice(&gram[j * height..][..column.len()]));
         self.fit.fit_to(&self.moment);
@@ -90,7 +96,13 @@ impl LinearModel for DiscountedRidge {
         &self.fit
     }
 
-    fn learn(&mut self, _: usize, features: &[f64], reward: f64) -> Result<()> {
+    fn learn(&mut self, _: usize, features: &[f64], reward: f64, weigh: impl Weigh) -> Result<()> {
+        if let Some(centred) = &mut self.centred {
+            self.fit.staged().copy_from_slice(features);
+            let predicted = self.fit.whiten_staged();
+            let weight = weigh(self.fit.with_intercept(predicted));
+            centred.age_and_add(self.discount, features, reward, weight);
+        }
         self.fit.staged().copy_from_slice(features);
         self.regress(reward);
         Ok(())
@@ -98,8 +110,25 @@ impl LinearModel for DiscountedRidge {
 
     fn set_regulariser(&mut self, regulariser: f64) -> Result<()> {
         self.fit.regulariser = check::positive("regulariser", regulariser)?;
+        (self.centred, self.fit.intercept) = (None, None);
         self.refit();
         Ok(())
+    }
+
+    fn replace_prior(&mut self, _: &StandardPrior, new: &StandardPrior) -> f64 {
+        self.centred.get_or_insert_with(|| Box::new(CentredSums::new(new))).prior.assign(new);
+        if self.fit.rounds() == 0 {
+            self.fit.start_under(new);
+        }
+        0.0
+    }
+
+    fn describe(&self, description: Description) -> Description {
+        description.with("γ", self.discount)
+    }
+
+    fn discount(&self) -> f64 {
+        self.discount
     }
 
     /// `Σ γ^2s`, which is `(1 − γ^2t) / (1 − γ²)`.
@@ -109,10 +138,16 @@ impl LinearModel for DiscountedRidge {
 
     fn age(&mut self) {
         self.fit.staged().fill(0.0);
+        if let Some(centred) = &mut self.centred {
+            centred.age_and_add(self.discount, self.fit.staged(), 0.0, 0.0);
+        }
         self.regress(0.0);
     }
 
     fn noise_variance_in_place(&self, x: &mut Padded) -> f64 {
+        if self.centred.is_some() {
+            return self.fit.variance_in_place(x);
+        }
         let plain = self.fit.solve_in_place(x);
         let columns = self.squared_gram.chunks(x.quads().len() * 4).zip(x.iter());
         let data: f64 = columns.map(|(column, x_j)| x_j * dot(&column[..x.len()], x)).sum();
@@ -124,7 +159,13 @@ impl LeastSquares for DiscountedRidge {}
 
 /// `matrix ← discount · matrix + x y'`.
 #[inline(always)]
-fn decay_and_add<S: Simd>(simd: S, matrix: &mut [Quad], discount: f64, x: &[Quad], y: &[f64]) {
+pub(super) fn decay_and_add<S: Simd>(
+    simd: S,
+    matrix: &mut [Quad],
+    discount: f64,
+    x: &[Quad],
+    y: &[f64],
+) {
     for (column, &y) in matrix.chunks_exact_mut(x.len()).zip(y) {
         for (entries, x) in column.iter_mut().zip(x) {
             let sum = load4(simd, x).mul_add(y, load4(simd, entries) * discount);
@@ -138,6 +179,7 @@ saved! {
     DiscountedRidge as "DiscountedRidge" {
         discount: f64, gram: Padded, squared_gram: Padded, moment: Padded, squared_weights: f64, fit: Ridge
     }
+    adding { centred: Box<CentredSums> = |model| model.centred.as_ref() }
     restore {
         let empty = Self::new(fit.dimension(), fit.regulariser(), discount)?;
         for (name, saved, expected) in [
@@ -149,6 +191,9 @@ saved! {
             check::all_within(name, saved, -1e120..=1e120)?;
         }
         check::non_negative("the sum of squared weights", squared_weights)?;
-        Ok(Self { discount, gram, squared_gram, moment, squared_weights, fit })
+        if let Some(centred) = &centred {
+            check::length("the prior", centred.prior.centre.len(), fit.dimension())?;
+        }
+        Ok(Self { discount, gram, squared_gram, moment, squared_weights, fit, centred })
     }
 }

@@ -43,6 +43,21 @@ impl Factor {
         Ok(())
     }
 
+    /// Becomes the factor of the diagonal `V⁻¹` with these entries.
+    pub fn set_diagonal(&mut self, variances: &[f64]) {
+        self.entries.fill(0.0);
+        variances.iter().enumerate().for_each(|(j, variance)| self.set(j, j, variance.sqrt()));
+    }
+
+    /// `S ← diag(scales) S`.
+    pub fn scale_rows(&mut self, scales: &[Quad]) {
+        for panel in 0..scales.len() {
+            for (tile, scales) in self.panel_mut(panel).iter_mut().zip(scales) {
+                *tile = tile.map(|column| std::array::from_fn(|row| column[row] * scales[row]));
+            }
+        }
+    }
+
     /// Becomes a copy of another factor, in the same memory.
     pub fn assign(&mut self, other: &Self) {
         self.dimension = other.dimension;
@@ -149,10 +164,11 @@ impl Factor {
         }))
     }
 
-    /// `x'Vx`, which is `‖S⁻¹x‖²`, overwriting `x`.
+    /// `x'Vx`, which is `‖S⁻¹x‖²`, overwriting `x`. A coordinate that has no variance is left out.
     pub fn precision(&self, x: &mut [f64]) -> f64 {
         for column in (0..self.dimension).rev() {
-            x[column] /= self.get(column, column);
+            let pivot = self.get(column, column);
+            x[column] = if pivot == 0.0 { 0.0 } else { x[column] / pivot };
             (0..column).for_each(|row| x[row] -= x[column] * self.get(row, column));
         }
         dot(x, x)

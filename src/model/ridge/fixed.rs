@@ -1,6 +1,8 @@
 use super::Ridge;
 use crate::math::vector::*;
-use crate::model::linear::{LeastSquares, LinearModel, PlainRidge, restart_with};
+use crate::model::linear::{
+    LeastSquares, LinearModel, PlainRidge, StandardPrior, Weigh, restart_with,
+};
 use crate::model::moments::{ArmMoments, REFRESH_PERIOD};
 use crate::space::{ArmTable, Features};
 use crate::{Result, check};
@@ -98,14 +100,18 @@ impl FixedRidge {
     pub fn update_weighted(&mut self, arm: usize, reward: f64, weight: f64) -> Result<()> {
         check::index("arm", arm, self.features.arms())?;
         self.features.copy_row(arm, self.ridge.staged());
-        self.regress(arm, reward, check::non_negative("weight", weight)?)
+        check::non_negative("weight", weight)?;
+        self.regress(arm, check::finite("reward", reward)?, |_| weight)
     }
 
     /// The update for an arm whose features are [staged](Ridge::staged).
-    fn regress(&mut self, arm: usize, reward: f64, weight: f64) -> Result<()> {
-        let step = self.ridge.regress(reward, weight)?;
+    fn regress(&mut self, arm: usize, reward: f64, weigh: impl Weigh) -> Result<()> {
+        let step = self.ridge.regress_weighing(reward, weigh)?;
         let any_inexact = self.moments.step(arm, step, |covariances| {
             self.features.products(self.ridge.gain(), covariances);
+            if let Some(offset) = self.ridge.gain_offset() {
+                covariances.iter_mut().for_each(|covariance| *covariance += offset);
+            }
             1.0
         });
         if self.ridge.rounds().is_multiple_of(self.refresh_period()) {
@@ -133,8 +139,8 @@ impl FixedRidge {
         for arm in 0..self.features.arms() {
             if self.moments.is_inexact(arm) {
                 self.features.copy_row(arm, &mut self.scratch);
-                self.moments.means[arm] = dot(&self.scratch, self.ridge.estimate());
-                self.moments.set_variance(arm, self.ridge.variance_of(&self.scratch));
+                self.moments.means[arm] = self.ridge.mean_of(&self.scratch);
+                self.moments.set_variance(arm, self.ridge.variance_in_place(&mut self.scratch));
             }
         }
     }
@@ -144,7 +150,9 @@ impl FixedRidge {
         let Self { features, ridge, moments, scratch } = self;
         moments.refresh(|means, variances| {
             features.products_and_squares(ridge.estimate(), means, variances);
-            if let Some(variance) = ridge.factor().as_scalar() {
+            let intercept = ridge.intercept();
+            means.iter_mut().for_each(|mean| *mean += intercept);
+            if let (Some(variance), None) = (ridge.factor().as_scalar(), ridge.centring()) {
                 variances.iter_mut().for_each(|square| *square *= variance);
             } else {
                 for (block, variances) in variances.lanes_mut().iter_mut().enumerate() {
@@ -169,13 +177,25 @@ impl LinearModel for FixedRidge {
     }
 
     #[inline]
-    fn learn(&mut self, arm: usize, features: &[f64], reward: f64) -> Result<()> {
+    fn learn(
+        &mut self,
+        arm: usize,
+        features: &[f64],
+        reward: f64,
+        weigh: impl Weigh,
+    ) -> Result<()> {
         self.ridge.staged().copy_from_slice(features);
-        self.regress(arm, reward, 1.0)
+        self.regress(arm, reward, weigh)
     }
 
     fn set_regulariser(&mut self, regulariser: f64) -> Result<()> {
         restart_with(self, regulariser)
+    }
+
+    fn replace_prior(&mut self, old: &StandardPrior, new: &StandardPrior) -> f64 {
+        let change = self.ridge.swap_prior(old, new);
+        self.refresh();
+        change
     }
 
     #[inline]

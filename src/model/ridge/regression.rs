@@ -1,7 +1,9 @@
-use super::Factor;
+use super::{Factor, Intercept};
 use crate::check::{self, Brief};
 use crate::math::vector::*;
-use crate::model::linear::{LeastSquares, LinearModel, PlainRidge, restart_with};
+use crate::model::linear::{
+    LeastSquares, LinearModel, PlainRidge, StandardPrior, Weigh, restart_with,
+};
 use crate::{Error, Result};
 use nalgebra::{DMatrix, DVector};
 use rand::{Rng, RngExt};
@@ -14,6 +16,10 @@ use rand_distr::StandardNormal;
 ///
 /// The Sherman–Morrison update is applied to a triangular factor of `V⁻¹`, so no round-off can make
 /// a variance negative, and a posterior draw needs no factorisation.
+///
+/// The model of a policy that [learns its scales](crate::linear) also has an
+/// [`intercept`](Self::intercept). Its means and variances include that, and its `θ` and `V⁻¹` are the
+/// mean and the covariance of the features' coefficients. All are in the user's units.
 ///
 /// **Cost:** an update, a width and a draw are `O(d²)`, as is memory.
 ///
@@ -36,6 +42,7 @@ pub struct Ridge {
     pub(super) ceiling: f64,
     /// Before an update this holds the features `x`. Afterwards it holds `V⁻¹x`, for the `V` from before.
     pub(super) gain: Padded,
+    pub(super) intercept: Option<Intercept>,
 }
 
 /// What one observation does to a model.
@@ -65,7 +72,8 @@ impl Ridge {
     pub(super) fn from_parts(regulariser: f64, factor: Factor, estimate: Padded) -> Self {
         let mut gain = Padded::zeros(estimate.len());
         let ceiling = factor.norm_bound(gain.quads_mut());
-        Self { regulariser, rounds: 0, factor, estimate, log_det: (0.0, 0.0), ceiling, gain }
+        let (log_det, intercept) = ((0.0, 0.0), None);
+        Self { regulariser, rounds: 0, factor, estimate, log_det, ceiling, gain, intercept }
     }
 
     /// The number of features, `d`.
@@ -106,15 +114,14 @@ impl Ridge {
         &factor * factor.transpose()
     }
 
-    /// The estimated mean reward, `x'θ`.
+    /// The estimated mean reward: `x'θ`, and any intercept.
     pub fn mean(&self, features: &[f64]) -> Result<f64> {
-        Ok(dot(self.checked("features", features)?, &self.estimate))
+        Ok(self.mean_of(self.checked("features", features)?))
     }
 
     /// `x'V⁻¹x`.
     pub fn variance(&self, features: &[f64]) -> Result<f64> {
-        let x = Padded::from_slice(self.checked("features", features)?);
-        Ok(self.variance_of(&x))
+        Ok(self.variance_in_place(&mut Padded::from_slice(self.checked("features", features)?)))
     }
 
     /// `|x|_{V⁻¹}`, the root of the [`variance`](Self::variance).
@@ -178,14 +185,24 @@ impl Ridge {
     #[inline]
     pub(crate) fn regress(&mut self, reward: f64, weight: f64) -> Result<Step> {
         check::finite("reward", reward)?;
-        self.step(|mean, variance| (weight, (reward - mean) / (weight.recip() + variance)))
+        self.regress_weighing(reward, |_| weight)
+    }
+
+    /// The same for a checked reward, whose weight depends on what was predicted for it.
+    #[inline]
+    pub(crate) fn regress_weighing(&mut self, reward: f64, weigh: impl Weigh) -> Result<Step> {
+        self.step(|mean, variance| {
+            let weight = weigh((mean, variance));
+            (weight, (reward - mean) / (weight.recip() + variance))
+        })
     }
 
     /// An update on the staged features, whose [`Step`] has the weight and the shift that `rule`
     /// gives for their mean and variance.
     #[inline]
     pub(crate) fn step(&mut self, rule: impl FnOnce(f64, f64) -> (f64, f64)) -> Result<Step> {
-        let (mean, variance) = self.whiten_staged();
+        let centred = self.whiten_staged();
+        let (mean, variance) = self.with_intercept(centred);
         let (weight, shift) = rule(mean, variance);
         // The step moves the estimate by at most |shift| √(variance / λ).
         if !(shift.abs() * variance.sqrt() <= 1e150 && weight * variance <= 1e200) {
@@ -193,25 +210,43 @@ impl Ridge {
             return Err(Error::invalid("the predicted reward", Brief(mean), expected));
         }
         let step = Step { weight, shift, variance };
-        self.apply(step);
+        self.apply(step, centred);
+        self.raise_log_det(weight * variance);
+        self.rounds = self.rounds.saturating_add(1);
         Ok(step)
     }
 
-    fn whiten_staged(&mut self) -> (f64, f64) {
+    /// Returns the mean and the variance that the coefficients alone give the staged features.
+    pub(super) fn whiten_staged(&mut self) -> (f64, f64) {
         let (x, estimate) = (self.gain.quads_mut(), self.estimate.quads());
         vectorised!(simd => unrolled!(n = x.len() => {
+            if let Some(intercept) = &mut self.intercept {
+                intercept.stage(simd, &mut x[..n]);
+            }
             (dot_quads(simd, &x[..n], &estimate[..n]), self.factor.whiten(simd, &mut x[..n]))
         }))
     }
 
-    fn apply(&mut self, Step { weight, shift, variance }: Step) {
+    /// Adds the intercept's parts to such a mean and variance.
+    #[inline]
+    pub(super) fn with_intercept(&self, (mean, variance): (f64, f64)) -> (f64, f64) {
+        self.centring()
+            .map_or((mean, variance), |part| (mean + part.level, variance + part.variance))
+    }
+
+    /// Takes a step on the whitened features, for which `whiten_staged` returned `centred`.
+    pub(super) fn apply(&mut self, step: Step, centred: (f64, f64)) {
         let (gain, estimate) = (self.gain.quads_mut(), self.estimate.quads_mut());
-        vectorised!(simd => unrolled!(n = gain.len() => {
-            self.factor.absorb(simd, weight, &mut gain[..n]);
-            add_scaled_quads(simd, &mut estimate[..n], shift, &gain[..n]);
-        }));
-        self.raise_log_det(weight * variance);
-        self.rounds = self.rounds.saturating_add(1);
+        vectorised!(simd => {
+            let weight = match &mut self.intercept {
+                Some(intercept) => intercept.shift(simd, step, centred),
+                None => step.weight,
+            };
+            unrolled!(n = gain.len() => {
+                self.factor.absorb(simd, weight, &mut gain[..n]);
+                add_scaled_quads(simd, &mut estimate[..n], step.shift, &gain[..n]);
+            })
+        });
     }
 
     /// `Γ += ln(1 + growth)`.
@@ -273,15 +308,19 @@ impl LinearModel for Ridge {
     }
 
     #[inline]
-    fn learn(&mut self, _: usize, features: &[f64], reward: f64) -> Result<()> {
+    fn learn(&mut self, _: usize, features: &[f64], reward: f64, weigh: impl Weigh) -> Result<()> {
         self.staged().copy_from_slice(features);
-        self.regress(reward, 1.0)?;
+        self.regress_weighing(reward, weigh)?;
         self.tighten_ceiling();
         Ok(())
     }
 
     fn set_regulariser(&mut self, regulariser: f64) -> Result<()> {
         restart_with(self, regulariser)
+    }
+
+    fn replace_prior(&mut self, old: &StandardPrior, new: &StandardPrior) -> f64 {
+        self.swap_prior(old, new)
     }
 }
 
@@ -294,6 +333,12 @@ impl PlainRidge for Ridge {
         self.gain.resize(other.dimension());
         (self.regulariser, self.rounds) = (other.regulariser, other.rounds);
         (self.log_det, self.ceiling) = (other.log_det, other.ceiling);
+        match other.centring() {
+            Some(part) => {
+                self.intercept.get_or_insert_default().set(&part.centre, part.level, part.variance)
+            }
+            None => self.intercept = None,
+        }
     }
 }
 
@@ -301,17 +346,22 @@ impl PartialEq for Ridge {
     fn eq(&self, other: &Self) -> bool {
         (self.regulariser, self.rounds) == (other.regulariser, other.rounds)
             && (&self.factor, &self.estimate) == (&other.factor, &other.estimate)
+            && self.intercept == other.intercept
     }
 }
 
 saved! {
     Ridge as "Ridge" { regulariser: f64, rounds: u64, factor: Factor, estimate: Padded, log_det: (f64, f64) }
+    adding { intercept: Intercept = |ridge| ridge.centring() }
     carrying { ceiling }
     restore {
         check::positive("regulariser", regulariser)?;
         check::length("the estimate", estimate.len(), factor.dimension())?;
         check::all_within("the estimate", &estimate, -1e200..=1e200)?;
         check::all_within("the log-determinant", &[log_det.0, log_det.1], 0.0..=1e100)?;
-        Ok(Self { rounds, log_det, ..Self::from_parts(regulariser, factor, estimate) })
+        if let Some(intercept) = &intercept {
+            check::length("the features' centre", intercept.centre.len(), estimate.len())?;
+        }
+        Ok(Self { rounds, log_det, intercept, ..Self::from_parts(regulariser, factor, estimate) })
     }
 }

@@ -5,7 +5,8 @@ use crate::math::vector::*;
 use crate::space::ArmTable;
 
 impl Ridge {
-    /// A number `c` with `‖x‖_{V⁻¹} ≤ c ‖x‖` for every `x`.
+    /// A number `c` with `‖x‖_{V⁻¹} ≤ c ‖x‖` for every `x`. With an intercept, it bounds the part of
+    /// the width that is due to the deviation `x` from the centre.
     #[inline]
     pub(crate) fn ceiling(&self) -> f64 {
         self.ceiling
@@ -21,6 +22,26 @@ impl Ridge {
         }
     }
 
+    /// Sets the [`ceiling`](Self::ceiling) after a change that may have raised widths.
+    pub(super) fn renew_ceiling(&mut self) {
+        self.ceiling = self.factor.norm_bound(self.gain.quads_mut());
+    }
+
+    /// The mean of checked features.
+    #[inline]
+    pub(crate) fn mean_of(&self, x: &[f64]) -> f64 {
+        dot(x, &self.estimate) + self.intercept()
+    }
+
+    /// The variance of checked features, which it may overwrite.
+    #[inline]
+    pub(crate) fn variance_in_place(&self, x: &mut Padded) -> f64 {
+        let Some(intercept) = self.centring() else { return self.variance_of(x) };
+        x.iter_mut().zip(&*intercept.centre).for_each(|(x, centre)| *x -= centre);
+        intercept.variance + self.variance_of(x)
+    }
+
+    /// `x'V⁻¹x`, which leaves out any intercept.
     pub(crate) fn variance_of(&self, x: &Padded) -> f64 {
         let x = x.quads();
         vectorised!(simd => unrolled!(n = x.len() => self.factor.variance(simd, &x[..n]).reduce_sum()))
@@ -38,7 +59,14 @@ impl Ridge {
         let rows = scratch.lanes_mut();
         vectorised!(simd => unrolled!(n = panels => {
             arms.copy_block(block, &mut rows[..4 * n]);
-            self.factor().variances(simd, &rows.as_chunks().0[..n]).to_array()
+            let mut common = 0.0;
+            if let Some(intercept) = self.centring() {
+                for (lanes, &centre) in rows.iter_mut().zip(&*intercept.centre) {
+                    (load8(simd, lanes) - centre).store_array(lanes);
+                }
+                common = intercept.variance;
+            }
+            (self.factor().variances(simd, &rows.as_chunks().0[..n]) + common).to_array()
         }))
     }
 }

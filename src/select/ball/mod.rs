@@ -1,12 +1,14 @@
 //! Choosing the direction of largest upper bound, when every vector of a ball is an action.
 
 mod axes;
+mod centred;
 mod farthest;
 mod secular;
 
 use crate::Result;
 use crate::model::Ridge;
 pub(crate) use axes::Axes;
+pub(crate) use centred::optimistic_centred_direction;
 use farthest::farthest_point;
 use nalgebra::DVector;
 use rand::Rng;

@@ -1,8 +1,14 @@
 //! What the ridge, discounted ridge and generalised linear models have in common.
 
+mod columns;
+mod rewards;
+
+pub(crate) use columns::{Columns, StandardPrior, start_whitened};
+pub(crate) use rewards::RewardScales;
+
 use super::{FixedRidge, GroupedGlm, Link, Ridge};
 use crate::math::vector::Padded;
-use crate::{Error, Result};
+use crate::{Description, Error, Result};
 use std::fmt::Debug;
 
 /// A model in which features `x` have the mean reward `link(x'θ)` and the width `‖x‖_{V⁻¹}`.
@@ -13,12 +19,45 @@ pub trait LinearModel: Clone + Debug + Send + Sync {
     /// `θ` and `V`, which are all that a selector reads.
     fn ridge(&self) -> &Ridge;
 
+    /// The same in the user's units, for a model that selectors read in other coordinates.
+    fn shown(&self) -> &Ridge {
+        self.ridge()
+    }
+
     /// Learns that these features gave this reward, both of which have been checked. Only a model that
     /// holds its own arms reads the number of the `arm`.
-    fn learn(&mut self, arm: usize, features: &[f64], reward: f64) -> Result<()>;
+    ///
+    /// Least squares with an intercept asks `weigh` for the observation's weight. Other models may not.
+    fn learn(&mut self, arm: usize, features: &[f64], reward: f64, weigh: impl Weigh)
+    -> Result<()>;
 
-    /// Sets `λ`. A model that keeps too little to refit fails once it has data.
+    /// Takes the prior `V = λI`, with no intercept. A model that keeps too little to refit fails once it
+    /// has data.
     fn set_regulariser(&mut self, regulariser: f64) -> Result<()>;
+
+    /// Takes the prior `new` in place of `old`, and keeps its data. Returns the change in the penalised sum
+    /// of squared residuals. A model that forgets may wait until its next round, and reports no change.
+    fn replace_prior(&mut self, old: &StandardPrior, new: &StandardPrior) -> f64;
+
+    /// The `λ` that a generalised linear model was made with. That of least squares follows from `σ`.
+    fn fixed_regulariser(&self) -> Option<f64> {
+        None
+    }
+
+    /// Whether it has the whitening prior of its fixed arms, unless its policy is learning the prior.
+    fn is_whitened(&self) -> bool {
+        false
+    }
+
+    /// Adds the model's own settings to a policy's description.
+    fn describe(&self, description: Description) -> Description {
+        description
+    }
+
+    /// The factor `γ` by which the data lose weight in each round.
+    fn discount(&self) -> f64 {
+        1.0
+    }
 
     /// The link, which also says what rewards are allowed.
     #[inline]
@@ -54,6 +93,10 @@ pub trait LinearModel: Clone + Debug + Send + Sync {
     }
 }
 
+/// Gives an observation's weight from the mean and the variance that were predicted for it.
+pub trait Weigh: FnOnce((f64, f64)) -> f64 {}
+impl<F: FnOnce((f64, f64)) -> f64> Weigh for F {}
+
 /// A [`LinearModel`] fitted by least squares, whose widths are therefore in units of the noise.
 pub trait LeastSquares: LinearModel {}
 
@@ -69,12 +112,14 @@ pub(super) fn restart_with(model: &mut impl PlainRidge, regulariser: f64) -> Res
     if model.ridge().rounds() == 0 {
         model.start_from(&prior);
     }
-    if model.ridge().regulariser() == regulariser { Ok(()) } else { Err(has_data()) }
+    let is_as_asked =
+        model.ridge().regulariser() == regulariser && model.ridge().centring().is_none();
+    if is_as_asked { Ok(()) } else { Err(has_data()) }
 }
 
 pub(crate) fn has_data() -> Error {
     Error::other(
-        "the regulariser and the prior cannot change once the model has data: set them, and any \
-         noise and norm bound, first",
+        "the regulariser and the prior cannot change once the model has data: choose them, or \
+         a textbook setting, before the first update",
     )
 }

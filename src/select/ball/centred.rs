@@ -1,0 +1,66 @@
+//! The best action of a ball under a model with an intercept.
+
+use super::farthest::farthest_point;
+use crate::model::{Intercept, Ridge};
+use crate::{Error, Result};
+use nalgebra::DVector;
+use rand::{Rng, RngExt};
+use rand_distr::StandardNormal;
+
+/// The relative size of the random tilt that chooses uniformly among directions that tie.
+const TILT: f64 = 1e-7;
+
+/// The unit vector `u` for which `x = bound · u` has the largest `x'θ + radius √(v + (x − c)'V⁻¹(x − c))`,
+/// where the intercept has the centre `c` and the variance `v`.
+///
+/// The index exceeds `τ` where the square of its second term exceeds `(τ − x'θ)²`. The difference of those
+/// squares is a quadratic, whose largest value on the sphere is found exactly. That point's index is the
+/// next `τ`, which rises to the maximum in a few steps. The quadratics share one matrix.
+pub(crate) fn optimistic_centred_direction(
+    (model, intercept): (&Ridge, &Intercept),
+    bound: f64,
+    radius: f64,
+    rng: &mut dyn Rng,
+) -> Result<Vec<f64>> {
+    let d = model.dimension();
+    // In these units the ball has radius 1, and no term of the index is much larger than 1.
+    let unit =
+        bound * (DVector::from_column_slice(model.estimate()).norm() + radius * model.ceiling());
+    if unit == 0.0 || radius == 0.0 {
+        return Ok(model.estimate().to_vec());
+    }
+    let theta = DVector::from_column_slice(model.estimate()) * (bound / unit);
+    let mut matrix = model.inverse() * (bound * radius / unit).powi(2);
+    let centre = DVector::from_column_slice(&intercept.centre) / bound;
+    matrix.ger(-1.0, &theta, &theta, 1.0);
+    let eigen = matrix.try_symmetric_eigen(f64::EPSILON, 1000 * d);
+    let eigen = eigen.ok_or_else(|| Error::other("the eigenvalues did not converge"))?;
+
+    let tilt = DVector::from_fn(d, |_, _| rng.sample::<f64, _>(StandardNormal));
+    let [theta, centre, tilt] = [theta, centre, tilt].map(|x| eigen.eigenvectors.tr_mul(&x));
+    let values = &eigen.eigenvalues;
+    let common = intercept.variance * (radius / unit).powi(2);
+    let index = |x: &DVector<f64>| {
+        let own: f64 = (0..d).map(|i| values[i] * (x[i] - centre[i]).powi(2)).sum();
+        theta.dot(x) + (common + own + (theta.dot(x) - theta.dot(&centre)).powi(2)).max(0.0).sqrt()
+    };
+    // On the sphere the matrix may be shifted. With eigenvalues from 1/2 to 1, the quadratic is the
+    // squared norm of a point of an ellipsoid.
+    let (largest, span) = (values.max(), 2.0 * (values.max() - values.min()).max(1e-9));
+    let squares = values.map(|value| 1.0 - (largest - value) / span);
+    let roots = squares.map(f64::sqrt);
+    let pull = values.component_mul(&centre) + &theta * theta.dot(&centre) - &tilt * (TILT * span);
+
+    let mut best = theta.try_normalize(0.0).unwrap_or_else(|| tilt.normalize());
+    let mut highest = index(&best);
+    for _ in 0..50 {
+        let linear = (&theta * highest - &pull) / span;
+        let point = farthest_point(linear.component_div(&roots), &squares, rng);
+        best = point.component_mul(&roots).normalize();
+        let last = std::mem::replace(&mut highest, index(&best));
+        if !(highest - last > 1e-6 * last) {
+            break;
+        }
+    }
+    Ok((eigen.eigenvectors * best).data.into())
+}
