@@ -24,6 +24,7 @@ fn sizes(criterion: &mut Criterion) {
             )+};
         }
         time!("glm-ucb": GlmUcb::new, "laplace-ts": LaplaceTs::new, "filippi-ucb": |arms, link| GlmUcb::new(arms, link)?.filippi(1.0));
+        time!("glm-ucb-fixed-prior": |arms, link| GlmUcb::new(arms, link)?.with_fixed_prior());
         time!("glm-ucb-online": GlmUcb::online, "laplace-ts-online": LaplaceTs::online);
     }
 }

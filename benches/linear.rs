@@ -66,6 +66,8 @@ fn fixed(criterion: &mut Criterion) {
         let (fast, slow) = (horizon((arms + d) * d), horizon((arms + d) * d * d));
         rounds(group, "linucb", &size, fast, || Ok((LinUcb::new(features())?, env.clone())));
         rounds(group, "lints", &size, fast, || Ok((LinTs::new(features())?, env.clone())));
+        let textbook = || Ok((LinUcb::new(features())?.with_fixed_prior()?, env.clone()));
+        rounds(group, "linucb-fixed-prior", &size, fast, textbook);
         if d <= 100 {
             rounds(group, "plain", &size, slow, || Ok((Plain::new(env.features()), env.clone())));
             let rare = || Ok((LinUcb::new(features())?.rarely_switching(), env.clone()));
@@ -84,6 +86,8 @@ fn changing(criterion: &mut Criterion) {
         let env = ChangingLinear::cycling(sets, vec![(d as f64).powf(-0.5); d], NOISE).unwrap();
         let (size, horizon) = (format!("K={arms},d={d}"), horizon(arms * d * d));
         rounds(group, "linucb", &size, horizon, || Ok((LinUcb::changing(d)?, env.clone())));
+        let textbook = || Ok((LinUcb::changing(d)?.with_fixed_prior()?, env.clone()));
+        rounds(group, "linucb-fixed-prior", &size, horizon, textbook);
         rounds(group, "lints", &size, horizon, || Ok((LinTs::changing(d)?, env.clone())));
     }
 }
@@ -94,6 +98,8 @@ fn disjoint(criterion: &mut Criterion) {
         let env = DisjointLinear::random(arms, d, 1.0, NOISE, &mut rng()).unwrap();
         let (size, horizon) = (format!("K={arms},d={d}"), horizon(arms * d * d));
         rounds(group, "linucb", &size, horizon, || Ok((LinUcb::disjoint(arms, d)?, env.clone())));
+        let textbook = || Ok((LinUcb::disjoint(arms, d)?.with_fixed_prior()?, env.clone()));
+        rounds(group, "linucb-fixed-prior", &size, horizon, textbook);
         rounds(group, "lints", &size, horizon, || Ok((LinTs::disjoint(arms, d)?, env.clone())));
     }
 }
@@ -104,6 +110,8 @@ fn ball(criterion: &mut Criterion) {
         let env = LinearBall::random(d, 1.0, NOISE, &mut rng()).unwrap();
         let (size, horizon) = (format!("d={d}"), horizon(40 * d * d * d));
         rounds(group, "linucb", &size, horizon, || Ok((LinUcb::ball(d, 1.0)?, env.clone())));
+        let textbook = || Ok((LinUcb::ball(d, 1.0)?.with_fixed_prior()?, env.clone()));
+        rounds(group, "linucb-fixed-prior", &size, horizon, textbook);
         rounds(group, "lints", &size, horizon, || Ok((LinTs::ball(d, 1.0)?, env.clone())));
     }
 }

@@ -52,6 +52,7 @@ fn main() -> ExitCode {
                 .policy_with("linucb", |_| {
                     LinUcb::disjoint(arms, dimension)?.with_exploration(1.0)?.with_regulariser(1.0)
                 })
+                .policy_with("linucb-auto", |_| LinUcb::disjoint(arms, dimension))
                 .policy_with("lints", |_| LinTs::disjoint(arms, dimension))
                 .policy_with("thompson", |_| Thompson::bernoulli(arms).map(IgnoreContext::new))
                 .policy_with("uniform", |_| Uniform::new(arms).map(IgnoreContext::new));

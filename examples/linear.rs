@@ -8,13 +8,15 @@ use manyarms::env::{ChangingLinear, DriftingLinear, Linear, LinearBall, Response
 use manyarms::glm::{GlmUcb, LaplaceTs, NormBounds};
 use manyarms::harness::Experiment;
 use manyarms::linear::{ArmSet, DiscountedLinUcb, LinTs, LinUcb};
-use manyarms::mab::{KlUcb, Uniform};
+use manyarms::mab::{Imed, KlUcb, Thompson, Uniform};
+use manyarms::math::Family;
 use manyarms::space::Features;
 use manyarms::{Environment, Result};
 use std::process::ExitCode;
 
 /// Races linear and generalised linear policies. Each run draws its arms and its parameter
-/// uniformly from spheres.
+/// uniformly from spheres. The defaults are told nothing; `oful`, `greedy`, `glm-ucb-theory` and the
+/// policies that ignore the features are told the noise or the parameter's norm.
 #[derive(Parser)]
 struct Options {
     #[arg(long, value_enum, default_value_t = Problem::Fixed)]
@@ -72,10 +74,22 @@ where
     T: ArmSet<Context = E::Context, Action = E::Action> + 'a,
 {
     experiment
-        .policy_with("linucb", move |env| lin_ucb(env)?.with_noise(noise))
-        .policy_with("lints", move |env| lin_ts(env)?.with_noise(noise))
+        .policy_with("linucb", lin_ucb)
+        .policy_with("lints", lin_ts)
         .policy_with("oful", move |env| lin_ucb(env)?.with_noise(noise)?.theory(DELTA))
         .policy_with("greedy", move |env| Ok(lin_ucb(env)?.with_noise(noise)?.greedy()))
+}
+
+/// Enters the best policies that ignore the features.
+fn with_blind_policies(
+    experiment: Experiment<Linear>,
+    arms: usize,
+    family: Family,
+) -> Experiment<Linear> {
+    experiment
+        .policy_with("imed", move |_| Imed::new(arms, family))
+        .policy_with("thompson", move |_| Thompson::new(arms, family))
+        .policy_with("klucb", move |_| KlUcb::new(arms, family))
 }
 
 fn fixed(&Options { arms, dimension, noise, ref race, .. }: &Options) -> Result<()> {
@@ -85,7 +99,7 @@ fn fixed(&Options { arms, dimension, noise, ref race, .. }: &Options) -> Result<
         |env| LinUcb::new(env.features().clone()),
         |env| LinTs::new(env.features().clone()),
     );
-    race.run(experiment.policy_with("klucb", |_| KlUcb::gaussian(arms, noise))).map(drop)
+    race.run(with_blind_policies(experiment, arms, Family::gaussian(noise)?)).map(drop)
 }
 
 fn changing(&Options { arms, dimension, noise, ref race, .. }: &Options) -> Result<()> {
@@ -114,10 +128,11 @@ fn drift(&Options { arms, dimension, noise, ref race, .. }: &Options) -> Result<
     // It remembers about a fifth of a phase.
     let discount = 1.0 - 1.0 / (phase as f64 / 5.0).max(2.0);
     let experiment = experiment
-        .policy_with("linucb", |env| LinUcb::new(env.features().clone())?.with_noise(noise))
+        .policy_with("linucb", |env| LinUcb::new(env.features().clone()))
         .policy_with("discounted-linucb", |env| {
-            DiscountedLinUcb::new(env.features().clone(), discount)?.with_noise(noise)
+            DiscountedLinUcb::new(env.features().clone(), discount)
         })
+        .policy_with("thompson", |_| Thompson::gaussian(arms, noise))
         .policy_with("uniform", |_| Uniform::new(arms));
     race.run(experiment).map(drop)
 }
@@ -130,7 +145,6 @@ fn logistic(&Options { arms, dimension, ref race, .. }: &Options) -> Result<()> 
         .policy_with("glm-ucb-theory", |env| {
             GlmUcb::new(env.features().clone(), link)?
                 .theory(NormBounds { parameter: 3.0, features: 1.0 }, DELTA)
-        })
-        .policy_with("klucb", |_| KlUcb::bernoulli(arms));
-    race.run(experiment).map(drop)
+        });
+    race.run(with_blind_policies(experiment, arms, Family::Bernoulli)).map(drop)
 }

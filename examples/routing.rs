@@ -8,7 +8,7 @@ use manyarms::combinatorial::{CombThompson, CombUcb, Escb};
 use manyarms::env::{SemiBandit, TotalOnly};
 use manyarms::harness::Experiment;
 use manyarms::linear::{LinTs, LinUcb};
-use manyarms::mab::Ucb;
+use manyarms::mab::{Imed, Ucb};
 use manyarms::rand::{Rng, RngExt};
 use manyarms::space::{Oracle, ShortestPath};
 use manyarms::{Error, Result};
@@ -54,15 +54,11 @@ fn run(Options { side, noise, total_only, race }: Options) -> Result<()> {
 
     if total_only {
         let noise = noise.unwrap_or(0.5) * (grid.max_size() as f64).sqrt();
-        let norm = (grid.items() as f64).sqrt();
         let experiment = Experiment::random(|rng| TotalOnly::new(network(rng)?))
             .title(title + ", seeing totals only")
-            .policy_with("linucb", |env| {
-                LinUcb::new(env.features().clone())?.with_noise(noise)?.with_norm_bound(norm)
-            })
-            .policy_with("lints", |env| {
-                LinTs::new(env.features().clone())?.with_noise(noise)?.with_norm_bound(norm)
-            })
+            .policy_with("linucb", |env| LinUcb::new(env.features().clone()))
+            .policy_with("lints", |env| LinTs::new(env.features().clone()))
+            .policy_with("imed", |env| Imed::gaussian(env.actions().len(), noise))
             .policy_with("ucb", |env| Ucb::gaussian(env.actions().len(), noise));
         return race.run(experiment).map(drop);
     }
