@@ -14,7 +14,8 @@ use manyarms::space::Features;
 /// The numbers of runs and of rounds.
 type Size = (u64, u64);
 
-const ORDINARY: Size = (100, 10_000);
+/// With fewer runs, the 99th percentile would rest on one or two of them.
+const ORDINARY: Size = (400, 10_000);
 const LONG: Size = (10, 1_000_000);
 
 pub fn check(evidence: &mut Evidence) -> Result<()> {

@@ -1,6 +1,6 @@
 //! The best action of a ball under a model with an intercept.
 
-use super::farthest::farthest_point;
+use crate::math::{root::newton, vector::dot};
 use crate::model::{Intercept, Ridge};
 use crate::{Error, Result};
 use nalgebra::DVector;
@@ -44,23 +44,39 @@ pub(crate) fn optimistic_centred_direction(
         let own: f64 = (0..d).map(|i| values[i] * (x[i] - centre[i]).powi(2)).sum();
         theta.dot(x) + (common + own + (theta.dot(x) - theta.dot(&centre)).powi(2)).max(0.0).sqrt()
     };
-    // On the sphere the matrix may be shifted. With eigenvalues from 1/2 to 1, the quadratic is the
-    // squared norm of a point of an ellipsoid.
-    let (largest, span) = (values.max(), 2.0 * (values.max() - values.min()).max(1e-9));
-    let squares = values.map(|value| 1.0 - (largest - value) / span);
-    let roots = squares.map(f64::sqrt);
-    let pull = values.component_mul(&centre) + &theta * theta.dot(&centre) - &tilt * (TILT * span);
+    let gaps = (-values).add_scalar(values.max());
+    let mut pull = values.component_mul(&centre);
+    pull.axpy(theta.dot(&centre), &theta, 1.0);
+    pull.axpy(-TILT * gaps.max().max(TILT), &tilt, 1.0);
 
     let mut best = theta.try_normalize(0.0).unwrap_or_else(|| tilt.normalize());
     let mut highest = index(&best);
+    let mut multiplier = 0.0;
     for _ in 0..50 {
-        let linear = (&theta * highest - &pull) / span;
-        let point = farthest_point(linear.component_div(&roots), &squares, rng);
-        best = point.component_mul(&roots).normalize();
+        (0..d).for_each(|i| best[i] = highest * theta[i] - pull[i]);
+        multiplier = maximise_quadratic(best.as_mut_slice(), gaps.as_slice(), multiplier);
+        best.normalize_mut();
         let last = std::mem::replace(&mut highest, index(&best));
         if !(highest - last > 1e-6 * last) {
             break;
         }
     }
     Ok((eigen.eigenvectors * best).data.into())
+}
+
+/// Replaces `b` by the unit vector `x` of largest `2b'x − Σ gap_i x_i²`, where the least gap is 0 and its
+/// entry of `b` is not. That is `x_i = b_i / (u + gap_i)` for one `u > 0`, which is returned.
+fn maximise_quadratic(b: &mut [f64], gaps: &[f64], guess: f64) -> f64 {
+    let low = b.iter().zip(gaps).map(|(b, gap)| b.abs() - gap).fold(1e-100, f64::max);
+    let high = dot(b, b).sqrt().max(low);
+    // 1/‖x‖ is nearly linear in `u`.
+    let multiplier = newton(low..=high, guess.clamp(low, high), 1e-9 * low, |u| {
+        let (square, fall) = b.iter().zip(gaps).fold((0.0, 0.0), |(square, fall), (b, gap)| {
+            let term = (b / (u + gap)).powi(2);
+            (square + term, fall + term / (u + gap))
+        });
+        (square.sqrt().recip() - 1.0, fall / (square * square.sqrt()))
+    });
+    b.iter_mut().zip(gaps).for_each(|(b, gap)| *b /= multiplier + gap);
+    multiplier
 }
