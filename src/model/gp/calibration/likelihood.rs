@@ -16,6 +16,26 @@ pub(super) struct Likelihood {
     pub precision: f64,
 }
 
+impl Likelihood {
+    /// The likelihood of independent averages, each given beside its variance.
+    pub fn independent(averages: impl Iterator<Item = (f64, f64)> + Clone) -> Self {
+        Self::from_rows(averages.map(|(average, variance)| {
+            let reciprocal = variance.sqrt().recip();
+            [reciprocal, average * reciprocal, reciprocal]
+        }))
+    }
+
+    /// With `LL' = K`, each row gives one over its diagonal entry of `L`, and its entries of `L⁻¹y` and
+    /// `L⁻¹1`.
+    fn from_rows(rows: impl Iterator<Item = [f64; 3]> + Clone) -> Self {
+        let precision: f64 = rows.clone().map(|[_, _, one]| one * one).sum();
+        let mean = rows.clone().map(|[_, y, one]| y * one).sum::<f64>() / precision;
+        let misfit: f64 = rows.clone().map(|[_, y, one]| (y - mean * one).powi(2)).sum();
+        let log_det: f64 = rows.map(|[reciprocal, ..]| -2.0 * reciprocal.ln()).sum();
+        Self { deviance: misfit + log_det + precision.ln(), misfit, mean, precision }
+    }
+}
+
 /// The likelihood under [`LANES`] matrices, one in each vector lane. `rows` holds their lower
 /// triangles row after row, and is overwritten by their Cholesky factors.
 pub(super) fn likelihoods(rows: &mut [Lanes], averages: &[f64]) -> [Likelihood; LANES] {
@@ -39,12 +59,9 @@ pub(super) fn likelihoods(rows: &mut [Lanes], averages: &[f64]) -> [Likelihood; 
         }
     });
     std::array::from_fn(|lane| {
-        let terms = || whitened.iter().zip(&ones).map(|(y, one)| (y[lane], one[lane]));
-        let precision: f64 = terms().map(|(_, one)| one * one).sum();
-        let mean = terms().map(|(y, one)| y * one).sum::<f64>() / precision;
-        let misfit: f64 = terms().map(|(y, one)| (y - mean * one).powi(2)).sum();
-        let log_det: f64 = reciprocals.iter().map(|lanes| -2.0 * lanes[lane].ln()).sum();
-        Likelihood { deviance: misfit + log_det + precision.ln(), misfit, mean, precision }
+        Likelihood::from_rows(
+            (0..size).map(|i| [reciprocals[i][lane], whitened[i][lane], ones[i][lane]]),
+        )
     })
 }
 
@@ -62,6 +79,13 @@ fn dot_lanes<S: Simd>(simd: S, x: &[Lanes], y: &[Lanes]) -> f64x8<S> {
 mod tests {
     use super::*;
     use nalgebra::{DMatrix, DVector};
+
+    #[test]
+    fn two_independent_averages_by_hand() {
+        // The mean is 2 with precision 4/3, the misfit is 1 + 3, and the determinant 3.
+        let found = Likelihood::independent([(1.0, 1.0), (5.0, 3.0)].into_iter());
+        assert!((found.mean - 2.0).abs() + (found.deviance - 4.0 - 4f64.ln()).abs() < 1e-12);
+    }
 
     #[test]
     fn each_lane_has_the_dense_formulas() {

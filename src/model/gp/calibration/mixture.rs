@@ -7,7 +7,7 @@ use crate::math::vector::{LANES, Lanes};
 use crate::space::kernels::MaternLadder;
 
 /// The variances that a candidate may give the arms, as multiples of the one that they show.
-const AMPLITUDES: [f64; 4] = [0.0625, 0.25, 1.0, 4.0];
+const AMPLITUDES: [f64; 5] = [0.0625, 0.25, 1.0, 2.0, 4.0];
 
 /// A candidate's odds fall as `exp(−deviance / TEMPERING)`. Bayes' rule has 2, which rules out a
 /// rough shape on too few arms.
@@ -33,7 +33,7 @@ pub struct Stated {
 type Table = Vec<f64>;
 
 /// The table among so many arms. `fill(i, row)` writes arm `i`'s covariance with those up to itself.
-pub(in crate::model::gp) fn table(arms: usize, mut fill: impl FnMut(usize, &mut [f64])) -> Table {
+fn table(arms: usize, mut fill: impl FnMut(usize, &mut [f64])) -> Table {
     let mut table = vec![0.0; arms * (arms + 1) / 2];
     (0..arms).for_each(|i| fill(i, &mut table[i * (i + 1) / 2..][..=i]));
     table
@@ -114,18 +114,8 @@ pub(super) fn fit(
     let (tables, prior_odds): (Vec<_>, Vec<_>) = shapes.with_odds().into_iter().unzip();
     let spreads: Vec<f64> =
         tables.iter().map(|table| spread(table, rewards.counts.len())).collect();
-    let mut candidates = Vec::new();
-    for (shape, spread) in spreads.iter().enumerate() {
-        for weight in AMPLITUDES.map(|amplitude| amplitude * rewards.spread / spread) {
-            candidates.extend(rewards.noises.iter().map(|&noise| Candidate {
-                shape,
-                weight,
-                noise,
-            }));
-        }
-    }
-    let mut fits = weigh(&candidates, &tables, rewards);
-    fits.retain(|(_, fit)| fit.deviance.is_finite());
+    let correlated = tables.len() - shapes.identity.iter().len();
+    let mut fits = weigh_all(&tables[..correlated], &spreads, rewards);
     let least = fits.iter().map(|(_, fit)| fit.deviance).fold(f64::INFINITY, f64::min);
     if stated.is_some_and(|stated| stands(stated, &tables, rewards, least)) {
         return Ok(None);
@@ -150,6 +140,34 @@ pub(super) fn fit(
     // A known noise is kept to the last digit, unless round-off would swamp it.
     let noise = if let [known] = rewards.noises[..] { known } else { noise };
     shapes.mix(&weights, rewards.centre + mean, noise.max(1e-10 * rewards.floor).sqrt()).map(Some)
+}
+
+/// Every candidate with its likelihood, for shapes of these spreads. A last shape with no table is the
+/// identity, which needs no factorisation.
+fn weigh_all(
+    tables: &[&Table],
+    spreads: &[f64],
+    rewards: &Rewards,
+) -> Vec<(Candidate, Likelihood)> {
+    let mut candidates = Vec::new();
+    for (shape, spread) in spreads.iter().enumerate() {
+        for weight in AMPLITUDES.map(|amplitude| amplitude * rewards.spread / spread) {
+            candidates.extend(rewards.noises.iter().map(|&noise| Candidate {
+                shape,
+                weight,
+                noise,
+            }));
+        }
+    }
+    let diagonal = candidates.split_off(candidates.partition_point(|one| one.shape < tables.len()));
+    let mut fits = weigh(&candidates, tables, rewards);
+    fits.extend(diagonal.into_iter().map(|candidate| {
+        let variances =
+            rewards.counts.iter().map(|count| candidate.weight + candidate.noise / count);
+        (candidate, Likelihood::independent(rewards.averages.iter().copied().zip(variances)))
+    }));
+    fits.retain(|(_, fit)| fit.deviance.is_finite());
+    fits
 }
 
 /// Whether the stated prior, whose table is the first, stands against a candidate of this deviance.
@@ -184,12 +202,14 @@ fn weigh(
     let mut rows: Vec<Lanes> = vec![[0.0; LANES]; tables[0].len()];
     let mut fits = Vec::new();
     for group in candidates.chunks(LANES) {
-        for (lane, candidate) in group.iter().cycle().take(LANES).enumerate() {
-            for (row, entry) in rows.iter_mut().zip(tables[candidate.shape]) {
-                row[lane] = candidate.weight * entry;
-            }
-            for (i, count) in rewards.counts.iter().enumerate() {
-                rows[i * (i + 3) / 2][lane] += candidate.noise / count;
+        let lanes: [Candidate; LANES] = std::array::from_fn(|lane| group[lane % group.len()]);
+        let parts = lanes.map(|candidate| (candidate.weight, tables[candidate.shape].as_slice()));
+        for (place, entries) in rows.iter_mut().enumerate() {
+            *entries = parts.map(|(weight, table)| weight * table[place]);
+        }
+        for (i, count) in rewards.counts.iter().enumerate() {
+            for (entry, candidate) in rows[i * (i + 3) / 2].iter_mut().zip(&lanes) {
+                *entry += candidate.noise / count;
             }
         }
         fits.extend(group.iter().copied().zip(likelihoods(&mut rows, &rewards.averages)));

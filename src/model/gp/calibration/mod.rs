@@ -11,8 +11,6 @@ mod rewards;
 
 pub use learnt::LearntPrior;
 pub(super) use learnt::PriorInForce;
-#[cfg(feature = "graphs")]
-pub(super) use mixture::table;
 pub(super) use mixture::{Shapes, Stated};
 
 use crate::model::{Arm, Refits};
@@ -66,6 +64,9 @@ impl Calibration {
 pub trait Calibrated {
     /// Whether the arms are a fixed set, which are played again and so show the noise.
     const HAS_FIXED_ARMS: bool;
+
+    /// The likelihood reads at most this many arms, so a fit costs the same on any number of them.
+    const SAMPLE: usize = 64;
 
     /// `None` if the prior is fixed.
     fn calibration(&self) -> Option<&Calibration>;
@@ -156,12 +157,9 @@ pub trait Calibrated {
 /// limits of their range, leaves the prior as it was until the next.
 #[cold]
 fn refit<P: Calibrated + ?Sized>(posterior: &mut P, rounds: u64) {
-    let Some(calibration) = posterior.calibration() else { return };
-    let stated = calibration.is_stated.then(|| posterior.stated());
-    let seen = posterior.seen();
-    let Some(rewards) = Rewards::new(&seen, &calibration.tried, stated, P::HAS_FIXED_ARMS) else {
-        return;
-    };
+    let stated =
+        posterior.calibration().is_some_and(Calibration::is_stated).then(|| posterior.stated());
+    let Some(rewards) = Rewards::new(posterior, stated) else { return };
     if let Some(calibration) = posterior.calibration_mut() {
         calibration.refits.record(rounds);
     }

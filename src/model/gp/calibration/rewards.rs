@@ -1,14 +1,8 @@
 //! The rewards, reduced to what a fit of the prior reads.
 
-use super::Stated;
+use super::{Calibrated, Stated};
 use crate::math::{ROUND_OFF, vector::largest};
 use crate::model::Arm;
-
-/// The likelihood reads at most this many arms, so a fit costs the same on any number of them.
-const SAMPLE: usize = 64;
-
-/// So many of them are the first arms tried.
-const EARLIEST: usize = 40;
 
 /// The noise is read from repeated plays once there are so many, and before that from the likelihood.
 const REPEATS: f64 = 4.0;
@@ -37,12 +31,8 @@ pub(super) struct Rewards {
 
 impl Rewards {
     /// `None` if the rewards show no scale, because they are all equal and no noise is stated.
-    pub fn new(
-        seen: &[Arm],
-        tried: &[usize],
-        stated: Option<Stated>,
-        has_fixed_arms: bool,
-    ) -> Option<Self> {
+    pub fn new<P: Calibrated + ?Sized>(posterior: &P, stated: Option<Stated>) -> Option<Self> {
+        let (seen, tried) = (posterior.seen(), posterior.calibration()?.tried());
         let all = || tried.iter().map(|&arm| seen[arm]);
         // Round-off in the averages of equal rewards must not pass for a scale.
         let first = all().next()?.mean;
@@ -59,7 +49,7 @@ impl Rewards {
         let bounds: Vec<f64> = all().map(|arm| lower_bound(arm, repeated_noise) - first).collect();
         let best = largest(&bounds);
         let leader = bounds.iter().position(|&bound| bound >= best - 1e-6 * best.abs())?;
-        let sample = sample(tried, tried[leader]);
+        let sample = sample(tried, tried[leader], P::SAMPLE);
         let size = sample.len() as f64;
         let centre = sample.iter().map(|&arm| seen[arm].mean).sum::<f64>() / size;
         let averages: Vec<f64> = sample.iter().map(|&arm| seen[arm].mean - centre).collect();
@@ -77,7 +67,7 @@ impl Rewards {
             _ => (scatter + 0.1 * spread) / (repeats + 1.0),
         };
         let is_noise_known =
-            has_fixed_arms && (repeats >= REPEATS || stated.is_some() || spread == 0.0);
+            P::HAS_FIXED_ARMS && (repeats >= REPEATS || stated.is_some() || spread == 0.0);
         let noises = if is_noise_known { vec![noise] } else { guesses(spread, stated_noise) };
         let spread = spread.max(counts.iter().map(|count| noise / count).sum::<f64>() / size);
 
@@ -105,15 +95,15 @@ fn guesses(spread: f64, stated: Option<f64>) -> Vec<f64> {
     stated.into_iter().chain(parts.filter(|&part| part > least)).collect()
 }
 
-/// The first arms tried, which lie far apart, then later ones at an even stride, and the leader.
-/// The most played arms would lie close together, and make the function look rough.
-fn sample(tried: &[usize], leader: usize) -> Vec<usize> {
-    let (first, later) = tried.split_at(tried.len().min(EARLIEST));
-    let picks = later.len().min(SAMPLE - first.len());
+/// At most `size` arms: the first ones tried, which lie far apart, then later ones at an even stride,
+/// and the leader. The most played arms would lie close together, and make the function look rough.
+fn sample(tried: &[usize], leader: usize, size: usize) -> Vec<usize> {
+    let (first, later) = tried.split_at(tried.len().min(size * 5 / 8));
+    let picks = later.len().min(size - first.len());
     let mut sample = first.to_vec();
     sample.extend((0..picks).map(|pick| later[pick * later.len() / picks]));
     if !sample.contains(&leader) {
-        sample[SAMPLE - 1] = leader;
+        sample[size - 1] = leader;
     }
     sample
 }

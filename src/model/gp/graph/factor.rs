@@ -131,6 +131,10 @@ impl SparseFactor {
             for j in 0..block.width {
                 let [pivot, column @ ..] = &self.entries[block.column(j)] else { continue };
                 let value = x[nodes[j] as usize];
+                // For a column of the inverse, all but one path to the root is 0.
+                if value == 0.0 {
+                    continue;
+                }
                 for (entry, &node) in column.iter().zip(&nodes[j + 1..]) {
                     x[node as usize] -= value * entry;
                 }

@@ -1,5 +1,6 @@
 //! A Gaussian process on the nodes of a graph, through a sparse factor of its precision matrix.
 
+mod covariance;
 mod factor;
 mod independent;
 mod inverse;

@@ -1,10 +1,11 @@
 //! The posterior on the nodes of a graph.
 
 use super::GraphPrior;
+use super::covariance::PriorCovariance;
 use super::factor::SparseFactor;
 use super::independent::IndependentTerms;
 use crate::math::vector::*;
-use crate::model::gp::calibration::{Calibration, Shapes, Stated, table};
+use crate::model::gp::calibration::{Calibration, Shapes, Stated};
 use crate::model::moments::{ArmMoments, REFRESH_PERIOD};
 use crate::model::ridge::Step;
 use crate::model::{Arm, ArmStatistics, Calibrated, GaussianPosterior, LearntPrior, Marginals};
@@ -43,8 +44,8 @@ pub struct GraphPosterior {
     statistics: ArmStatistics,
     calibration: Option<Calibration>,
     learnt: Option<LearntPrior>,
-    /// The factor of `L + λI`, which is made for the first refit and serves them all.
-    prior_factor: Option<SparseFactor>,
+    /// It is made for the first refit, and serves them all.
+    prior_covariance: Option<PriorCovariance>,
     /// The terms that a learnt prior adds to the nodes. `factor` and `moments` leave them out.
     independent: Option<IndependentTerms>,
     /// The factor of `P = L + λI + diag(n) (scale / σ)²`. The covariance is `scale² P⁻¹`.
@@ -105,7 +106,7 @@ impl GraphPosterior {
             statistics,
             calibration: None,
             learnt: None,
-            prior_factor: None,
+            prior_covariance: None,
             independent: None,
             factor,
             moments,
@@ -274,6 +275,9 @@ impl GraphPosterior {
 impl Calibrated for GraphPosterior {
     const HAS_FIXED_ARMS: bool = true;
 
+    /// A graph has few candidates, and its rough shape takes many nodes to tell from the identity.
+    const SAMPLE: usize = 128;
+
     #[inline]
     fn calibration(&self) -> Option<&Calibration> {
         self.calibration.as_ref()
@@ -298,21 +302,15 @@ impl Calibrated for GraphPosterior {
     }
 
     fn shapes(&mut self, sample: &[usize], _: bool) -> Result<Shapes> {
-        let factor = made_once(&mut self.prior_factor, &self.prior)?;
-        let own = table(sample.len(), |i, row| {
-            self.work.fill(0.0);
-            self.work[sample[i]] = self.prior.scale().powi(2);
-            factor.solve(&mut self.work, &mut self.front);
-            row.iter_mut().zip(sample).for_each(|(entry, &node)| *entry = self.work[node]);
-        });
-        Ok(Shapes::on_graph(own, sample.len()))
+        let covariance = PriorCovariance::made_once(&mut self.prior_covariance, &self.prior)?;
+        Ok(Shapes::on_graph(covariance.among(sample), sample.len()))
     }
 
     /// The pattern is kept. It takes a short update of the factor for each node tried, one solve and
     /// one selected inversion.
     fn rebuild(&mut self, learnt: Option<LearntPrior>) -> Result<()> {
-        let prior_factor = made_once(&mut self.prior_factor, &self.prior)?;
-        self.factor.entries.copy_from_slice(&prior_factor.entries);
+        let covariance = PriorCovariance::made_once(&mut self.prior_covariance, &self.prior)?;
+        self.factor.entries.copy_from_slice(&covariance.factor.entries);
         (self.learnt, self.information_gain) = (learnt, 0.0);
         let with_terms = self.learnt.as_ref().filter(|learnt| learnt.independent_variance() > 0.0);
         self.independent =
@@ -330,15 +328,6 @@ impl Calibrated for GraphPosterior {
         self.independent.iter_mut().for_each(|terms| terms.combine(&self.moments));
         Ok(())
     }
-}
-
-/// The prior's factor, which is put in this place unless it is there already.
-fn made_once<'a>(
-    place: &'a mut Option<SparseFactor>,
-    prior: &GraphPrior,
-) -> Result<&'a SparseFactor> {
-    let factor = place.take().map_or_else(|| prior.factor(), Ok)?;
-    Ok(place.insert(factor))
 }
 
 impl GaussianPosterior for GraphPosterior {
