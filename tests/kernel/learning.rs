@@ -58,8 +58,15 @@ fn a_change_of_units_moves_no_point_of_a_box() -> Result<()> {
         let region = Region::new([0.0..=stretch])?;
         let wave = |x: &[f64]| offset + scale * (7.0 * x[0] / stretch).sin();
         let mut env = BoxFunction::new(region.clone(), wave, offset + scale, 0.05 * scale)?;
-        let played = play(&mut BoxGpUcb::auto(region)?, &mut env, 40, &mut rng(1))?;
-        Ok(played.into_iter().map(|(point, _)| point[0] / stretch).collect())
+        let mut policy = BoxGpUcb::auto(region)?;
+        // Round-off decides whether two climbs to one point tie, which takes a random number. So each
+        // call has a generator of its own.
+        let round = |t| {
+            let point = policy.select(&(), &mut rng(t))?;
+            policy.update(&(), &point, &env.play(&point, &mut rng(100 + t))?.feedback)?;
+            Ok(point[0] / stretch)
+        };
+        (0..40).map(round).collect()
     };
     let plain = choices(UNITS[0])?;
     assert_close(&choices(UNITS[1])?, &plain, 1e-9);

@@ -4,6 +4,7 @@
 //! Each default is compared with the best policy that is blind to the structure, and with its own rule
 //! told the truth. Regret is always counted in the instance's own units.
 
+mod gp;
 mod linear;
 
 use crate::common::print;
@@ -17,6 +18,7 @@ use manyarms::{Environment, Policy, Result};
 use rayon::prelude::*;
 
 pub fn check(evidence: &mut Evidence) -> Result<()> {
+    gp::check(evidence)?;
     linear::check(evidence)
 }
 
