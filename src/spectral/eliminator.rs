@@ -148,11 +148,11 @@ impl SpectralEliminator {
     fn review(&mut self) {
         let Marginals { means, variances, unit, .. } = self.posterior.marginals();
         let (best_mean, width) = (largest(means), self.exploration() * unit);
-        let is_active = |&node: &usize| {
-            !self.posterior.has_prior() || means[node] + width * variances[node].sqrt() >= best_mean
+        let is_ruled_out = |node: usize| {
+            self.posterior.has_prior() && means[node] + width * variances[node].sqrt() < best_mean
         };
         self.active.clear();
-        self.active.extend((0..means.len()).filter(is_active));
+        self.active.extend((0..means.len()).filter(|&node| !is_ruled_out(node)));
         // If the prior is fixed later, the first phase ends here.
         self.phase_length = (self.posterior.statistics().rounds() + 1).next_power_of_two();
     }

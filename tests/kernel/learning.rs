@@ -99,6 +99,10 @@ fn beliefs_and_draws_are_those_of_the_learnt_prior_that_is_shown() -> Result<()>
     assert_close(&policy.posterior().means(), dense.means.as_slice(), 1e-8);
     assert_close(&policy.posterior().deviations(), &dense.deviations(), 1e-8);
     assert_close(&[policy.posterior().information_gain()], &[dense.information_gain], 1e-8);
+    let copy = || policy.posterior().clone();
+    assert_close(&copy().with_noise(8.0)?.means(), dense.means.as_slice(), 1e-8);
+    assert_eq!(copy().with_noise(2.0)?.noise(), 2.0);
+    assert!(copy().with_prior(kernel)?.learnt_prior().is_none());
     let rng = &mut rng(1);
     dense.assert_law(1.0, || policy.sample(rng));
     Ok(())

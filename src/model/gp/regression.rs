@@ -135,7 +135,7 @@ impl<K: Kernel> GpRegression<K> {
         self.dimension
     }
 
-    /// The prior that it was built with.
+    /// The prior that it was built with. In a policy from `auto`, its figures only hold a place.
     pub fn prior(&self) -> &GpPrior<K> {
         &self.prior
     }

@@ -46,6 +46,10 @@ impl LearntPrior {
         Ok(self)
     }
 
+    pub(in crate::model::gp) fn with_noise(self, noise: f64) -> Self {
+        Self { noise, ..self }
+    }
+
     /// The constant mean.
     #[inline]
     pub fn mean(&self) -> f64 {

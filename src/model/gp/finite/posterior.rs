@@ -87,18 +87,17 @@ impl<K: Kernel> GpPosterior<K> {
     }
 
     /// The posterior of the same observations under another prior, such as a newly fitted one.
-    /// Like `with_noise`, it gives a posterior that does not learn its prior.
+    /// It keeps the [`noise`](Self::noise), and does not learn its prior.
     pub fn with_prior(self, prior: impl Into<GpPrior<K>>) -> Result<Self> {
-        Self::fitted(
-            KernelMatrix::new(self.matrix.points, prior.into())?,
-            self.noise,
-            self.statistics,
-        )
+        let noise = self.noise();
+        Self::fitted(KernelMatrix::new(self.matrix.points, prior.into())?, noise, self.statistics)
     }
 
     /// The posterior of the same observations under another noise.
-    pub fn with_noise(self, noise: f64) -> Result<Self> {
-        Self::fitted(KernelMatrix { learnt: None, ..self.matrix }, noise, self.statistics)
+    pub fn with_noise(mut self, noise: f64) -> Result<Self> {
+        self.matrix.learnt = self.matrix.learnt.map(|learnt| learnt.with_noise(noise));
+        let fitted = Self::fitted(self.matrix, noise, self.statistics)?;
+        Ok(Self { calibration: self.calibration, ..fitted })
     }
 
     fn fitted(matrix: KernelMatrix<K>, noise: f64, statistics: ArmStatistics) -> Result<Self> {
@@ -151,7 +150,7 @@ impl<K: Kernel> GpPosterior<K> {
         &self.matrix.points
     }
 
-    /// The prior that it was built with.
+    /// The prior that it was built with. In a policy from `auto`, its figures only hold a place.
     pub fn prior(&self) -> &GpPrior<K> {
         &self.matrix.prior
     }

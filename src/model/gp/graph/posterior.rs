@@ -249,7 +249,7 @@ impl GraphPosterior {
         self.information_gain
     }
 
-    /// The prior that it was built with.
+    /// The prior that it was built with. In a policy from `auto`, its figures only hold a place.
     pub fn prior(&self) -> &GraphPrior {
         &self.prior
     }
