@@ -1,13 +1,14 @@
-//! A round of structured IMED, OSSB, OSUB and IMED-GS as the problem grows.
+//! A round of structured IMED, OSSB, OSUB and IMED-GS as the problem grows, and the bounds by cutting planes.
 
 mod common;
 
 use common::{group, rounds};
-use criterion::{Criterion, criterion_group, criterion_main};
+use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
+use manyarms::bounds;
 use manyarms::env::{self, Arms, ArrivingUsers, GraphOfBandits};
 use manyarms::math::Family::{self, Bernoulli};
-use manyarms::rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
-use manyarms::space::{Graph, Metric};
+use manyarms::rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+use manyarms::space::{Concave, Graph, Matching, Metric};
 use manyarms::structured::*;
 
 const HORIZON: u64 = 20_000;
@@ -60,5 +61,28 @@ fn on_users(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, on_arms, on_users);
+fn on_shapes(criterion: &mut Criterion) {
+    let group = &mut group(criterion, "shapes");
+    for arms in [5, 15, 50] {
+        let positions: Vec<f64> = (0..arms).map(|arm| arm as f64 / (arms - 1) as f64).collect();
+        let means: Vec<f64> = positions.iter().map(|x| 0.8 - 1.2 * (x - 0.6).powi(2)).collect();
+        let concave = Concave::new(&positions).unwrap();
+        rounds(group, "structured imed concave", arms, HORIZON, || {
+            let shaped = Shaped::new(concave.clone(), arms, Bernoulli)?;
+            Ok((StructuredImed::new(shaped)?, Arms::new(&means, Bernoulli)?))
+        });
+        group.bench_function(BenchmarkId::new("concave bound", arms), |bencher| {
+            bencher.iter(|| bounds::structured(&means, &concave, Bernoulli).unwrap());
+        });
+    }
+    for side in [3, 5] {
+        let (matchings, rng) = (Matching::new(side, side).unwrap(), &mut rng());
+        let means: Vec<f64> = (0..side * side).map(|_| rng.random_range(0.1..0.9)).collect();
+        group.bench_function(BenchmarkId::new("matching bound", side), |bencher| {
+            bencher.iter(|| bounds::combinatorial(&means, &matchings, Bernoulli).unwrap());
+        });
+    }
+}
+
+criterion_group!(benches, on_arms, on_users, on_shapes);
 criterion_main!(benches);

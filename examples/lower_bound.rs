@@ -5,7 +5,9 @@ mod common;
 use clap::Parser;
 use manyarms::bounds::{self, LowerBound};
 use manyarms::math::Family;
-use manyarms::space::{Features, Graph, Metric};
+use manyarms::space::{Concave, Convex, Features, Graph, Metric};
+#[cfg(feature = "graphs")]
+use manyarms::space::{Matching, ShortestPath};
 use manyarms::{Error, Result};
 use serde::Deserialize;
 use std::fmt::Debug;
@@ -20,8 +22,11 @@ FILE is a JSON array of objects, each with an \"id\", a \"kind\" and that kind's
   finite            family, means, alternatives (other vectors of means)
   lipschitz         family, means, positions, lipschitz
   unimodal          family, means, edges (pairs of arms, from 0)
+  concave, convex   family, means, positions (increasing)
   linear_gaussian   arms (a vector each), theta, sigma
   ranking           means, rewards (from the top slot)
+  paths             family, means (each edge's cost), edges (pairs of nodes), source, target
+  matching          family, means (row by row), rows, columns
   graph_of_bandits  means (by arm, then user), weights (distances between users)
 A family is \"bernoulli\", \"poisson\", \"exponential\", or \"gaussian\" with a \"sigma\".")]
 struct Options {
@@ -59,6 +64,23 @@ enum Problem {
         arms: Arms,
         edges: Vec<(usize, usize)>,
     },
+    Concave(OnLine),
+    Convex(OnLine),
+    #[cfg(feature = "graphs")]
+    Paths {
+        #[serde(flatten)]
+        items: Arms,
+        edges: Vec<(usize, usize)>,
+        source: usize,
+        target: usize,
+    },
+    #[cfg(feature = "graphs")]
+    Matching {
+        #[serde(flatten)]
+        items: Arms,
+        rows: usize,
+        columns: usize,
+    },
     LinearGaussian {
         arms: Vec<Vec<f64>>,
         theta: Vec<f64>,
@@ -72,6 +94,13 @@ enum Problem {
         means: Vec<Vec<f64>>,
         weights: Vec<Vec<f64>>,
     },
+}
+
+#[derive(Deserialize)]
+struct OnLine {
+    #[serde(flatten)]
+    arms: Arms,
+    positions: Vec<f64>,
 }
 
 #[derive(Deserialize)]
@@ -113,14 +142,26 @@ const BUILT_IN: &str = r#"[
    "edges": [[0, 1], [1, 2], [2, 3], [3, 4]]},
   {"id": "linear", "kind": "linear_gaussian", "arms": [[1, 0], [0, 1], [0.98, 0.05]], "theta": [1, 0], "sigma": 1},
   {"id": "ranking", "kind": "ranking", "means": [0.3, 0.45, 0.6, 0.5, 0.35], "rewards": [1, 0.8]},
-  {"id": "two-users", "kind": "graph_of_bandits", "means": [[0.6, 0.58], [0.4, 0.43]], "weights": [[0, 0.05], [0.05, 0]]}
+  {"id": "two-users", "kind": "graph_of_bandits", "means": [[0.6, 0.58], [0.4, 0.43]], "weights": [[0, 0.05], [0.05, 0]]},
+  {"id": "concave", "kind": "concave", "family": "bernoulli", "means": [0.3, 0.45, 0.6, 0.5, 0.35],
+   "positions": [0, 0.25, 0.5, 0.75, 1]},
+  {"id": "convex", "kind": "convex", "family": "bernoulli", "means": [0.6, 0.4, 0.3, 0.35, 0.5],
+   "positions": [0, 0.25, 0.5, 0.75, 1]}
+]"#;
+
+/// The instances that need the feature `graphs`.
+const ON_GRAPHS: &str = r#"[
+  {"id": "paths", "kind": "paths", "family": "bernoulli", "means": [0.2, 0.6, 0.5, 0.4, 0.1],
+   "edges": [[0, 1], [1, 3], [0, 2], [2, 3], [1, 2]], "source": 0, "target": 3},
+  {"id": "matching", "kind": "matching", "family": "bernoulli", "means": [0.9, 0.5, 0.3, 0.4, 0.8, 0.6],
+   "rows": 2, "columns": 3}
 ]"#;
 
 fn main() -> ExitCode {
     common::main(|Options { file, allocation }| {
         let instances = match file {
             Some(path) => read(&path)?,
-            None => serde_json::from_str(BUILT_IN).map_err(Error::other)?,
+            None => built_in().map_err(Error::other)?,
         };
         // Nothing is printed unless every instance is sound.
         let lines = instances.iter().map(|Instance { id, problem }| {
@@ -131,6 +172,14 @@ fn main() -> ExitCode {
         lines.collect::<Result<Vec<_>>>()?.into_iter().for_each(common::print);
         Ok(())
     })
+}
+
+fn built_in() -> serde_json::Result<Vec<Instance>> {
+    let mut instances: Vec<Instance> = serde_json::from_str(BUILT_IN)?;
+    if cfg!(feature = "graphs") {
+        instances.append(&mut serde_json::from_str(ON_GRAPHS)?);
+    }
+    Ok(instances)
 }
 
 fn read(path: &Path) -> Result<Vec<Instance>> {
@@ -151,6 +200,25 @@ fn solve(problem: &Problem, allocation: bool) -> Result<String> {
         Problem::Unimodal { arms, edges } => {
             let graph = Graph::new(arms.means.len(), edges.iter().copied())?;
             bounds::unimodal(&arms.means, &graph, arms.family()?)
+        }
+        Problem::Concave(OnLine { arms, positions }) => {
+            bounds::structured(&arms.means, &Concave::new(positions)?, arms.family()?)
+        }
+        Problem::Convex(OnLine { arms, positions }) => {
+            bounds::structured(&arms.means, &Convex::new(positions)?, arms.family()?)
+        }
+        #[cfg(feature = "graphs")]
+        Problem::Paths { items, edges, source, target } => {
+            let last = edges.iter().fold(*source.max(target), |last, &(a, b)| last.max(a).max(b));
+            let paths = ShortestPath::new(last.saturating_add(1), &edges[..], *source, *target)?;
+            let bound = bounds::combinatorial(&items.means, &paths, items.family()?)?;
+            return Ok(describe(&bound, allocation));
+        }
+        #[cfg(feature = "graphs")]
+        Problem::Matching { items, rows, columns } => {
+            let matchings = Matching::new(*rows, *columns)?;
+            let bound = bounds::combinatorial(&items.means, &matchings, items.family()?)?;
+            return Ok(describe(&bound, allocation));
         }
         Problem::LinearGaussian { arms, theta, sigma } => {
             bounds::linear_gaussian(&Features::from_rows(arms)?, theta, *sigma)

@@ -22,6 +22,7 @@ mod mdp;
 mod ranking;
 mod spectral;
 mod structured;
+mod structured_imed;
 
 use clap::Parser;
 use clap::builder::PossibleValuesParser;

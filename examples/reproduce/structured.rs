@@ -41,6 +41,7 @@ pub fn check(evidence: &mut Evidence) -> Result<()> {
         evidence.race(setup, || race(&arms.scores(theta)?, Linear::new(&arms, 1.0)?))?;
     }
 
+    crate::structured_imed::check(evidence)?;
     graph_of_bandits(evidence, &mut constants)?;
     evidence.measure("lower bounds", |_| Ok(constants))
 }

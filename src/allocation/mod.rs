@@ -3,8 +3,10 @@
 //! A lower bound is the regret of an allocation at the true means. OSLB, OSSB and IMED-GS* solve for
 //! the same allocation at their estimates.
 
+mod cuts;
 mod linear;
 
+pub(crate) use cuts::{Accuracy, Divergences, cover_by_cuts, cover_shape};
 pub(crate) use linear::{check_distinct, cover_directions};
 
 use crate::math::Family;

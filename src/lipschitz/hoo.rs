@@ -1,5 +1,5 @@
 use super::tree::Tree;
-use crate::math::Family;
+use crate::math::{Family, nearly_equal};
 use crate::model::{Arm, ArmStatistics};
 use crate::select::argmax;
 use crate::space::Segment;
@@ -138,7 +138,12 @@ impl Hoo {
         let Tree { statistics, cells, .. } = &self.tree;
         let merit = |slot: usize| (statistics.count(slot), statistics.mean(slot));
         let mut slot = 1;
-        while let Some(left) = cells[slot].left().filter(|&left| merit(left) != merit(left + 1)) {
+        let differ = |(count, mean), (other_count, other_mean)| {
+            count != other_count || !nearly_equal(mean, other_mean, 0.0)
+        };
+        while let Some(left) =
+            cells[slot].left().filter(|&left| differ(merit(left), merit(left + 1)))
+        {
             slot = left + usize::from(merit(left + 1) > merit(left));
         }
         self.point(slot, 0.5)

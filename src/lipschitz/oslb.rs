@@ -48,7 +48,8 @@ impl LeaderRule<Lipschitz> for AllocationBased<OslbRule> {
         let OslbRule { epsilon, log_log } = self.variant;
         let is_published = epsilon > 0.0 && log_log == Some(published_weight(structure));
         let is_default = epsilon == 0.0 && log_log.is_none();
-        let threshold = log_log.map_or("ln(t/N)".to_owned(), |a| format!("ln t + {a} ln ln t"));
+        let shrinking = if self.trust.is_some() { "ln(N_ℓ/N)" } else { "ln(t/N)" };
+        let threshold = log_log.map_or(shrinking.to_owned(), |a| format!("ln t + {a} ln ln t"));
         self.description::<Lipschitz>("OSLB", is_published, is_default)
             .with("ε", epsilon)
             .with("threshold", threshold)

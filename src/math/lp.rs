@@ -1,4 +1,4 @@
-//! Covering programmes, on the LP library.
+//! Covering programmes and a test of feasibility, on the LP library.
 
 use crate::{Error, Result};
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
@@ -82,9 +82,6 @@ impl Covering {
 
     /// The primal and dual solutions, feasible to within the solver's tolerances.
     fn solve_roughly(&self, round: impl Fn(f64) -> f64) -> Result<(Vec<f64>, Vec<f64>)> {
-        let failure = |cause: &dyn std::fmt::Display| {
-            Error::other(format_args!("the linear programme failed: {cause}"))
-        };
         let unit = self.rows.iter().map(|row| row.demand).fold(0.0, f64::max) / LARGEST_DEMAND;
         if !unit.is_finite() {
             return Err(failure(&"two means are too close to tell apart"));
@@ -103,6 +100,31 @@ impl Covering {
         let prices = solution.duals().ok_or_else(|| failure(&"it has no dual solution"))?;
         Ok((spent.collect(), prices.iter().map(|price| price.max(0.0)).collect()))
     }
+}
+
+/// Whether some point in so many dimensions has `a'x ≤ b` for each row `(a, b)`.
+pub(crate) fn is_feasible<'a>(
+    dimensions: usize,
+    rows: impl Iterator<Item = (&'a [(usize, f64)], f64)>,
+) -> Result<bool> {
+    let mut problem = Problem::new(OptimizationDirection::Minimize);
+    let free = (f64::NEG_INFINITY, f64::INFINITY);
+    let columns: Vec<_> = (0..dimensions).map(|_| problem.add_var(0.0, free)).collect();
+    for (terms, bound) in rows {
+        problem.add_constraint(
+            terms.iter().map(|&(j, a)| (columns[j], a)),
+            ComparisonOp::Le,
+            bound,
+        );
+    }
+    match problem.solve() {
+        Err(microlp::Error::Infeasible) => Ok(false),
+        outcome => outcome.map(|_| true).map_err(|cause| failure(&cause)),
+    }
+}
+
+fn failure(cause: &dyn std::fmt::Display) -> Error {
+    Error::other(format_args!("the linear programme failed: {cause}"))
 }
 
 #[cfg(test)]

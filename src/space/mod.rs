@@ -1,4 +1,4 @@
-//! What is chosen from: arm features, feature maps, kernels, graphs, metrics and oracles.
+//! What is chosen from: arm features, feature maps, kernels, graphs, metrics, oracles and shapes of means.
 
 mod episodes;
 mod features;
@@ -7,6 +7,7 @@ mod kernel;
 mod lists;
 mod metric;
 mod oracle;
+mod shape;
 
 pub use episodes::*;
 pub use features::*;
@@ -15,3 +16,4 @@ pub use kernel::*;
 pub use lists::*;
 pub use metric::*;
 pub use oracle::*;
+pub use shape::*;

@@ -2,6 +2,7 @@
 
 use super::decision::check_fitted_means;
 use super::plan::Plan;
+use super::policy::estimated_means;
 use super::{Decision, Estimates, LeaderPolicy, Structure, Trust};
 use crate::{Description, Origin, Result, check};
 
@@ -143,8 +144,8 @@ impl<V> AllocationBased<V> {
     }
 
     /// Offers the arms that structured IMED prefers to the leader. The arms that are short of plays,
-    /// `N < margin · ĉ · ln(N_ℓ / N)`, and have fewer than its choice replace them, each at its
-    /// `score(N, ĉ)`. Returns an arm of lowest score.
+    /// `N < margin · ĉ · ln(N_ℓ / N)`, replace them, each at its `score(N, ĉ)`, if they have had fewer
+    /// plays and cost less than its choice. Returns an arm of lowest score.
     #[inline]
     pub(crate) fn offer_trusted(
         &mut self,
@@ -156,11 +157,17 @@ impl<V> AllocationBased<V> {
         let needed = round.log_counts[round.leader];
         round.offer_doubtful(trust, needed)?;
         let seen = round.structure.statistics();
-        let doubtful = round.search.lowest().map_or(0.0, |(arm, _)| seen.count(arm));
-        if doubtful > FEW_PLAYS {
+        if let Some((doubtful, _)) = round.search.lowest()
+            && seen.count(doubtful) > FEW_PLAYS
+        {
             let allocation = self.plan.allocation(round.structure)?;
+            let means = estimated_means(round.structure);
+            let regret = |arm: usize| seen.count(arm) * (means[round.leader] - means[arm]);
             let wanted = |arm: usize| margin * allocation[arm] * (needed - round.log_counts[arm]);
-            let is_short = |&arm: &usize| seen.count(arm) < doubtful.min(wanted(arm));
+            let is_short = |&arm: &usize| {
+                seen.count(arm) < seen.count(doubtful).min(wanted(arm))
+                    && regret(arm) < regret(doubtful)
+            };
             let mut short = (0..seen.arms()).filter(is_short).peekable();
             if short.peek().is_some() {
                 round.search.start(seen.arms(), round.leader);

@@ -1,6 +1,6 @@
 //! One round's decision, and the steps that rules build it from.
 
-use super::policy::fitted_means;
+use super::policy::estimated_means;
 use super::{Estimates, Structure, Trust, own_evidence};
 use crate::check::{self, Brief};
 use crate::math::Family;
@@ -125,7 +125,7 @@ impl<'a, S: Structure> Decision<'a, S> {
         let contenders = self.structure.contenders(self.leader)?;
         let first_bound = |arm: usize, excess| trust.weigh(0.0, excess) + log_counts[arm];
         screen(self.search, contenders, arms, ceiling, first_bound)?;
-        self.tighten(trust, leading_mean(self.structure, self.leader));
+        self.tighten(trust, estimated_means(self.structure)[self.leader]);
         self.search.try_offer_screened(|arm| {
             Ok(trusted_evidence(self.structure, trust, self.leader, arm)? + log_counts[arm])
         })
@@ -194,13 +194,8 @@ pub(super) fn trusted_evidence(
     leader: usize,
     arm: usize,
 ) -> Result<f64> {
-    let own = own_evidence(structure, arm, leading_mean(structure, leader));
+    let own = own_evidence(structure, arm, estimated_means(structure)[leader]);
     Ok(trust.weigh(own, checked(structure.excess(leader, arm)?, arm)?))
-}
-
-#[inline]
-fn leading_mean(structure: &impl Structure, leader: usize) -> f64 {
-    fitted_means(structure).unwrap_or(structure.statistics().means())[leader]
 }
 
 /// A structure's evidence against an arm, which only round-off may take below 0.

@@ -2,7 +2,7 @@
 //!
 //! | Policy | Structure |
 //! |---|---|
-//! | [`StructuredImed`], the first choice | any [`Structure`]: [`Unimodal`], [`Lipschitz`], [`Linear`], [`Unstructured`], or your own |
+//! | [`StructuredImed`], the first choice | any [`Structure`]: [`Unimodal`], [`Lipschitz`], [`Linear`], [`Unstructured`], or a shape of your own in [`Shaped`] |
 //! | [`Ossb`], which follows the lower bound's allocation | the same |
 //! | [`Osub`] | a single peak on a graph |
 //! | [`ImedGs`], [`ImedGsStar`], [`ImedGsPerUser`] | users with similar means on the same arms |
@@ -41,7 +41,7 @@ pub use imed::StructuredImed;
 pub use ossb::Ossb;
 pub use osub::Osub;
 pub use policy::LeaderPolicy;
-pub use structures::{Linear, Lipschitz, Structure, Unimodal, Unstructured};
+pub use structures::{Linear, Lipschitz, Shaped, Structure, Unimodal, Unstructured};
 pub use users::{ImedGs, ImedGsPerUser, ImedGsStar, UsersPolicy};
 
 #[cfg(feature = "serde")]

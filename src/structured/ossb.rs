@@ -20,8 +20,9 @@ use crate::{Description, Result, check};
 ///
 /// 1. Play the leader unless some other arm has `Ẽ_k + ln N_k < ln N_ℓ`, for the
 ///    [trusted evidence](super#trusted-evidence) `Ẽ_k`. Let `d` be the arm for which that sum is least.
-/// 2. An arm is short if `N_k < ĉ_k ln(N_ℓ / N_k)` and `N_k < N_d`. If `N_d > 16`, play the short arm of
-///    lowest `N_k / ĉ_k`. Otherwise, or if none is short, play `d`.
+/// 2. An arm is short if `N_k < ĉ_k ln(N_ℓ / N_k)`, and if both its plays `N_k` and its estimated regret
+///    `N_k (m_ℓ − m_k)` are less than `d`'s. If `N_d > 16`, play the short arm of lowest `N_k / ĉ_k`.
+///    Otherwise, or if none is short, play `d`.
 ///
 /// The arm is then [held](super#holding-an-arm). The trust is 1 unless the structure
 /// [pools noise](Structure::POOLS_NOISE).

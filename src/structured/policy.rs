@@ -119,8 +119,14 @@ impl<S: Structure> Estimates<S> {
 /// The structure's fitted means, if it has one for each arm. A reward cannot be taken back, so a bad
 /// fit is reported by the next decision and not by the update that made it.
 #[inline]
-pub(super) fn fitted_means(structure: &impl Structure) -> Option<&[f64]> {
+fn fitted_means(structure: &impl Structure) -> Option<&[f64]> {
     structure.fitted_means().filter(|means| means.len() == structure.statistics().arms())
+}
+
+/// Those fitted means, or else the sample means.
+#[inline]
+pub(super) fn estimated_means(structure: &impl Structure) -> &[f64] {
+    fitted_means(structure).unwrap_or(structure.statistics().means())
 }
 
 impl<R, S: Structure> LeaderPolicy<R, S> {

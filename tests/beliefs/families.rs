@@ -456,6 +456,10 @@ fn structured(audit: &mut Audit) -> Result<()> {
     audit.check("structured-imed-unimodal", peak, |p, f| {
         f.statistics(p.statistics()).and("indices", p.indices().ok())
     });
+    let concave = StructuredImed::new(Shaped::new(Concave::new(&[0.0])?, 1, COIN)?)?;
+    audit.check("structured-imed-concave", concave, |p, f| f.arms(p, p.statistics()));
+    let convex = Ossb::new(Shaped::new(Convex::new(&[0.0])?, 1, COIN)?)?;
+    audit.check("ossb-convex", convex, |p, f| f.statistics(p.statistics()));
 
     // These files have two arms and three users.
     audit.check("imed-gs", ImedGs::new(2, &metric)?, |p, f| {

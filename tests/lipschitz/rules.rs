@@ -81,7 +81,14 @@ fn the_defaults_follow_their_rules() -> Result<()> {
                 return vec![leader];
             }
             let index = |k| cones.score(seen, leader, k, level);
-            allocated(seen, leader, index, || policy.allocation().unwrap(), |count, _| count)
+            allocated(
+                seen.means(),
+                seen,
+                leader,
+                index,
+                || policy.allocation().unwrap(),
+                |count, _| count,
+            )
         });
     }
     Ok(())

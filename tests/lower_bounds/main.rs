@@ -7,6 +7,7 @@ mod awkward;
 mod properties;
 mod refusals;
 mod round_off;
+mod shapes;
 mod worked;
 
 use manyarms::math::Family;

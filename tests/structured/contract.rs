@@ -2,7 +2,7 @@ use crate::common::*;
 use crate::plain::taught;
 use manyarms::env::{ArrivingUsers, Bernoulli, Gaussian, GraphOfBandits};
 use manyarms::math::Family;
-use manyarms::space::{Features, Graph, Metric};
+use manyarms::space::{Concave, Convex, Features, Graph, Metric};
 use manyarms::structured::*;
 use manyarms::{Policy, Result};
 
@@ -49,6 +49,20 @@ fn structured_imed_keeps_the_contract() -> Result<()> {
     keeps_contract("structured-imed", policy, Bernoulli::new(MEANS)?, BAD);
     let peak = StructuredImed::new(Unimodal::new(&Graph::ring(4)?, Family::gaussian(0.5)?)?)?;
     keeps_contract("structured-imed-unimodal", peak, Gaussian::new(MEANS, 0.5)?, BAD);
+    let concave = Shaped::new(Concave::new(&[0.0, 1.0, 2.0, 4.0])?, 4, Family::Bernoulli)?;
+    keeps_contract(
+        "structured-imed-concave",
+        StructuredImed::new(concave)?,
+        Bernoulli::new(MEANS)?,
+        BAD,
+    );
+    let convex = Shaped::new(Convex::new(&[0.0, 1.0, 2.0, 4.0])?, 4, Family::gaussian(0.5)?)?;
+    keeps_contract(
+        "ossb-convex",
+        Ossb::new(convex)?,
+        Gaussian::new([0.9, 0.4, 0.2, 0.3], 0.5)?,
+        BAD,
+    );
     Ok(())
 }
 

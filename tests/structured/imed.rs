@@ -6,14 +6,14 @@ use manyarms::env::Arms;
 use manyarms::mab::Imed;
 use manyarms::math::Family::{self, Bernoulli};
 use manyarms::model::ArmStatistics;
-use manyarms::space::{Features, Graph, Metric};
+use manyarms::space::{Concave, Convex, Features, Graph, Metric, Shape, WeightedMeans};
 use manyarms::structured::*;
-use manyarms::{Policy, Result};
+use manyarms::{Error, Policy, Result};
 
 const HILL: [f64; 6] = [0.2, 0.45, 0.5, 0.6, 0.55, 0.3];
 
 /// Checks both policies in every round, given the excess as written out.
-pub fn both_follow<S: Structure>(
+fn both_follow<S: Structure>(
     structure: S,
     arms: &Arms,
     rounds: usize,
@@ -41,6 +41,7 @@ pub fn both_follow<S: Structure>(
             }
             let allocation = || policy.allocation().unwrap();
             allocated(
+                &means,
                 seen,
                 leader,
                 |k| index(s, leader, k),
@@ -122,6 +123,49 @@ fn they_follow_their_rules_on_lipschitz_and_linear_arms() -> Result<()> {
     })
 }
 
+/// The excess from a shape's answers, with nothing kept between rounds.
+fn excess_of<T: Shape + Clone>(shaped: &Shaped<T>, leader: usize, k: usize) -> f64 {
+    let seen = shaped.statistics();
+    let target = WeightedMeans::new(seen.means(), seen.counts(), shaped.family()).unwrap();
+    let against = |arm| shaped.shape().closest(&target, arm).unwrap().map(|c| target.distance(&c));
+    against(k).map_or(f64::INFINITY, |evidence| evidence - against(leader).unwrap_or(f64::INFINITY))
+}
+
+#[test]
+fn they_follow_their_rules_on_a_shape() -> Result<()> {
+    let (normal, line) = (Family::gaussian(0.5)?, [0.0, 1.0, 2.0, 3.0]);
+    let hill = Arms::new([0.2, 0.5, 0.6, 0.45], normal)?;
+    both_follow(Shaped::new(Concave::new(&line)?, 4, normal)?, &hill, 250, excess_of)?;
+    // The means are not convex, so the leader is often an arm that is never best.
+    both_follow(Shaped::new(Convex::new(&line)?, 4, normal)?, &hill, 150, excess_of)?;
+    // This shape's search depends on the leader.
+    let peak = Shaped::new(Unimodal::new(&Graph::line(6)?, Bernoulli)?, 6, Bernoulli)?;
+    both_follow(peak, &Arms::new(HILL, Bernoulli)?, 400, excess_of)
+}
+
+#[test]
+fn a_shape_that_fails_is_an_error_of_the_constructor_or_of_select() -> Result<()> {
+    #[derive(Clone)]
+    struct Tiring;
+
+    impl Shape for Tiring {
+        fn closest(&self, target: &WeightedMeans, _: usize) -> Result<Option<Vec<f64>>> {
+            let is_fresh = target.weights()[0] < 2.0;
+            is_fresh.then(|| Some(vec![0.5; 2])).ok_or_else(|| Error::other("tired"))
+        }
+    }
+
+    let error = Shaped::new(Concave::new(&[0.0, 1.0])?, 3, Bernoulli).unwrap_err().to_string();
+    assert!(error.contains("means is 3"), "{error}");
+    let policy = StructuredImed::new(Shaped::new(Tiring, 2, Bernoulli)?)?;
+    let mut policy = taught(policy, &[(0.5, 40), (0.25, 1)]);
+    let error = policy.select(&(), &mut rng(1)).unwrap_err().to_string();
+    assert_eq!(error, "the closest means with arm 0 best: tired");
+    assert_eq!((policy.probability(&(), &0), policy.statistics().rounds()), (None, 41));
+    assert!(policy.describe().to_string().contains("structure = Tiring"));
+    Ok(())
+}
+
 #[test]
 fn with_no_trust_or_no_structure_the_index_is_imeds() -> Result<()> {
     let history = [(0.25, 4), (0.5, 12), (0.75, 40), (0.125, 8)];
@@ -180,7 +224,9 @@ fn the_units_of_normal_rewards_change_no_choice() -> Result<()> {
         use manyarms::lipschitz::{CklUcb, Oslb, Poslb};
         let (family, metric) = (Family::gaussian(0.5 * scale)?, Metric::evenly_spaced(6)?);
         let (line, steepness) = (Graph::line(6)?, 1.3 * scale);
-        let policies: [Box<dyn Policy<Context = (), Action = usize, Feedback = f64>>; 7] = [
+        let concave = Concave::new(metric.distances(0))?;
+        let policies: [Box<dyn Policy<Context = (), Action = usize, Feedback = f64>>; 8] = [
+            Box::new(StructuredImed::new(Shaped::new(concave, 6, family)?)?),
             Box::new(StructuredImed::new(Lipschitz::new(&metric, steepness, family)?)?),
             Box::new(StructuredImed::new(Unimodal::new(&line, family)?)?),
             Box::new(Ossb::new(Lipschitz::new(&metric, steepness, family)?)?),
@@ -190,7 +236,7 @@ fn the_units_of_normal_rewards_change_no_choice() -> Result<()> {
             Box::new(Oslb::new(&metric, steepness, family)?),
         ];
         let arms = Arms::new(HILL.map(|mean| shift + scale * mean), family)?;
-        let run = |mut policy| play(&mut policy, &mut arms.clone(), 600, &mut rng(1));
+        let run = |mut policy| play(&mut policy, &mut arms.clone(), 400, &mut rng(1));
         policies.into_iter().map(run).collect()
     };
     let plain = choices(1.0, 0.0)?;

@@ -66,6 +66,7 @@ impl Holding {
 
 /// The arms of the default OSLB or OSSB, given each arm's structured IMED index.
 pub fn allocated(
+    means: &[f64],
     seen: &ArmStatistics,
     leader: usize,
     index: impl Fn(usize) -> f64,
@@ -74,12 +75,15 @@ pub fn allocated(
 ) -> Vec<usize> {
     let others = (0..seen.arms()).filter(|&k| k != leader).map(|k| (k, index(k)));
     let doubtful = lowest(others.filter(|&(_, index)| index < seen.count(leader).ln()));
-    let Some(most) = doubtful.first().map(|&k| seen.count(k)).filter(|&count| count > 16.0) else {
+    let Some(&d) = doubtful.first().filter(|&&d| seen.count(d) > 16.0) else {
         return or_leader(doubtful, leader);
     };
     let plays = allocation();
     let wanted = |k: usize| plays[k] * (seen.count(leader) / seen.count(k)).ln();
-    let short = (0..seen.arms()).filter(|&k| seen.count(k) < most.min(wanted(k)));
+    let regret = |k: usize| seen.count(k) * (means[leader] - means[k]);
+    let cheaper =
+        (0..seen.arms()).filter(|&k| seen.count(k) < seen.count(d) && regret(k) < regret(d));
+    let short = cheaper.filter(|&k| seen.count(k) < wanted(k));
     let short = lowest(short.map(|k| (k, score(seen.count(k), plays[k]))));
     if short.is_empty() { doubtful } else { short }
 }

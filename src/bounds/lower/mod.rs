@@ -1,11 +1,13 @@
 //! Asymptotic lower bounds on regret, one structure to a file.
 
 mod arms;
+mod cuts;
 mod linear;
 mod metric;
 mod ranking;
 
 pub use arms::{graves_lai, lai_robbins, top_m, unimodal};
+pub use cuts::{combinatorial, structured};
 pub use linear::linear_gaussian;
 pub use metric::{graph_of_bandits, lipschitz};
 pub use ranking::ranking;
@@ -51,8 +53,8 @@ impl<Action> LowerBound<Action> {
         &self.allocation
     }
 
-    /// What the allocation is over: every arm in order, every pair of an arm and a user, or the
-    /// lists to explore with.
+    /// What the allocation is over: every arm in order, every pair of an arm and a user, an
+    /// oracle's actions, or the lists to explore with.
     pub fn actions(&self) -> &[Action] {
         &self.actions
     }

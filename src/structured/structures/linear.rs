@@ -1,9 +1,10 @@
 use super::{Structure, check_reward};
-use crate::Result;
 use crate::allocation::{check_distinct, cover_directions};
+use crate::math::span::{weighted_dot, whiten};
 use crate::math::{Family, vector::Padded};
 use crate::model::{ArmStatistics, FixedRidge, Ridge};
-use crate::space::Features;
+use crate::space::{Features, Shape, WeightedMeans};
+use crate::{Error, Result};
 
 /// On arms with `Σ x x' = I`, a ridge this small is least squares to twelve digits.
 const REGULARISER: f64 = 1e-12;
@@ -116,5 +117,33 @@ impl Structure for Linear {
         rivals.map(move |(arm, &(then, variance))| {
             (arm, if then == leader { self.evidence_given(leader, arm, variance) } else { 0.0 })
         })
+    }
+}
+
+/// It searches the larger set of linear means in which `arm` reaches the leader, by weighted least squares.
+impl Shape for Linear {
+    fn closest(&self, target: &WeightedMeans, arm: usize) -> Result<Option<Vec<f64>>> {
+        target.check_arms(self.statistics.arms(), arm)?;
+        if !matches!(target.family(), Family::Gaussian { .. }) {
+            return Err(Error::invalid("family", target.family(), "Gaussian"));
+        }
+        let (features, weights, leader) =
+            (self.model.features(), target.weights(), target.leader());
+        let columns =
+            (0..features.dimension()).map(|i| features.column(i)[..target.arms()].to_vec());
+        let mut basis: Vec<_> = columns.filter(|column| column.iter().any(|&x| x != 0.0)).collect();
+        // Under weights that are far apart, one pass leaves the basis short of orthonormal.
+        whiten(&mut basis, weights);
+        whiten(&mut basis, weights);
+        let fit = |u: &[f64]| weighted_dot(weights, u, target.means());
+        let lead = |u: &[f64]| u[leader] - u[arm];
+        let gap: f64 = basis.iter().map(|u| fit(u) * lead(u)).sum();
+        let variance: f64 = basis.iter().map(|u| lead(u) * lead(u)).sum();
+        let mut closest = vec![0.0; target.arms()];
+        for u in &basis {
+            let coordinate = fit(u) - if gap > 0.0 { gap / variance * lead(u) } else { 0.0 };
+            closest.iter_mut().zip(u).for_each(|(mean, x)| *mean += coordinate * x);
+        }
+        Ok(Some(closest))
     }
 }

@@ -1,10 +1,11 @@
+use super::streak::Streak;
 use super::tangent::Tangent;
 use super::{Structure, check_reward, own_evidence};
 use crate::allocation::cover_cones;
 use crate::check::Brief;
 use crate::math::{Family, root::newton};
 use crate::model::ArmStatistics;
-use crate::space::Metric;
+use crate::space::{Metric, Shape, WeightedMeans};
 use crate::structured::Trust;
 use crate::{Error, Result, check};
 
@@ -24,24 +25,15 @@ pub struct Lipschitz {
     family: Family,
     statistics: ArmStatistics,
     tangents: Vec<Tangent>,
-    /// The latest rewards of one arm, which the tangents have yet to take in.
-    pending: Option<Pending>,
+    /// The latest rewards, which the tangents have yet to take in.
+    streak: Option<Streak>,
     /// `E_ℓ`, after the number of rounds and the leader for which it was computed.
     misfit: ((u64, usize), f64),
 }
 
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Pending {
-    arm: usize,
-    /// The arm's count and mean before these rewards.
-    before: (f64, f64),
-    sum: f64,
-}
-
 saved! {
     Lipschitz as "Lipschitz" { metric: Metric, lipschitz: f64, family: Family, statistics: ArmStatistics }
-    carrying { tangents, pending }
+    carrying { tangents, streak }
     restore { Self::new(&metric, lipschitz, family)?.having_seen(statistics) }
 }
 
@@ -60,7 +52,7 @@ impl Lipschitz {
             family,
             statistics: ArmStatistics::new(metric.points())?,
             tangents: vec![Tangent::FLAT; metric.points()],
-            pending: None,
+            streak: None,
             misfit: ((0, 0), 0.0),
         })
     }
@@ -184,18 +176,13 @@ impl Lipschitz {
     }
 
     /// Changes one arm's term in every tangent.
-    fn take_in(&mut self, Pending { arm, before: (count, old), sum }: Pending) {
-        let (family, total, new) =
-            (self.family, self.statistics.count(arm), self.statistics.mean(arm));
-        let (added, lower, upper) = (total - count, old.min(new), old.max(new));
-        let latest = sum / added;
-        // Above both means, the term grows by the new rewards' own divergence less this constant:
-        // `(N + n) kl(new, h) = N kl(old, h) + n kl(latest, h) − pooling` at every height `h`.
-        let mut pooling = None;
-        let pool = || {
-            added * family.kl(latest, new)
-                + if count > 0.0 { count * family.kl(old, new) } else { 0.0 }
-        };
+    fn take_in(&mut self, streak: Streak) {
+        let (Streak { arm, before: (count, old), .. }, (added, latest)) =
+            (streak, streak.rewards());
+        let (family, total, new) = (self.family, count + added, self.statistics.mean(arm));
+        let (lower, upper) = (old.min(new), old.max(new));
+        // Above both means, the term grows by the new rewards' own divergence less a constant.
+        let (mut pooling, pool) = (None, || streak.pooling(&self.statistics, family));
         for (tangent, distance) in self.tangents.iter_mut().zip(self.metric.distances(arm)) {
             let height = tangent.target - self.lipschitz * distance;
             if height <= lower {
@@ -247,13 +234,11 @@ impl Structure for Lipschitz {
     #[inline]
     fn record(&mut self, arm: usize, reward: f64) -> Result<()> {
         check_reward(self, arm, reward)?;
-        if self.pending.is_some_and(|pending| pending.arm != arm) {
+        if self.streak.is_some_and(|streak| streak.arm != arm) {
             self.refresh();
         }
-        let before = (self.statistics.count(arm), self.statistics.mean(arm));
-        self.statistics.record(arm, reward)?;
-        self.pending.get_or_insert(Pending { arm, before, sum: 0.0 }).sum += reward;
-        Ok(())
+        Streak::extend(&mut self.streak, &self.statistics, arm, reward);
+        self.statistics.record(arm, reward)
     }
 
     fn allocation(&self, means: &[f64], leader: usize, allocation: &mut [f64]) -> Result<()> {
@@ -271,7 +256,7 @@ impl Structure for Lipschitz {
     #[inline]
     fn rivals(&self, leader: usize) -> impl Iterator<Item = (usize, f64)> {
         let rivals = self.rivals_at(leader, self.statistics.mean(leader));
-        rivals.map(|(arm, bound)| (arm, if self.pending.is_some() { 0.0 } else { bound }))
+        rivals.map(|(arm, bound)| (arm, if self.streak.is_some() { 0.0 } else { bound }))
     }
 
     #[inline]
@@ -287,12 +272,33 @@ impl Structure for Lipschitz {
 
     #[inline]
     fn refresh(&mut self) {
-        if let Some(pending) = self.pending.take() {
-            self.take_in(pending);
+        if let Some(streak) = self.streak.take() {
+            self.take_in(streak);
         }
     }
 
     fn name(&self) -> String {
         format!("Lipschitz with L = {}", Brief(self.lipschitz))
+    }
+}
+
+/// It gives `arm` a mean `q`, and moves each other mean into `[q − L d, q]`. If the target's means are
+/// Lipschitz, so are these.
+impl Shape for Lipschitz {
+    fn closest(&self, target: &WeightedMeans, arm: usize) -> Result<Option<Vec<f64>>> {
+        target.check_arms(self.metric.points(), arm)?;
+        let (means, distances) = (target.means(), self.metric.distances(arm));
+        let moved = |top: f64, j: usize| means[j].clamp(top - self.lipschitz * distances[j], top);
+        let (lowest, highest) =
+            (means.iter().copied().fold(f64::MAX, f64::min), means[target.leader()]);
+        // The root of the distance's slope in `q`.
+        let top = newton(lowest..=highest, highest, 1e-14 * (highest - lowest), |top| {
+            let changed = (0..means.len()).filter(|&j| moved(top, j) != means[j]);
+            changed.fold((0.0, 0.0), |(slope, curvature), j| {
+                let stiffness = target.weights()[j] / target.family().variance(moved(top, j));
+                (slope + stiffness * (moved(top, j) - means[j]), curvature + stiffness)
+            })
+        });
+        Ok(Some((0..means.len()).map(|j| moved(top, j)).collect()))
     }
 }

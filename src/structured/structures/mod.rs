@@ -3,12 +3,15 @@
 mod linear;
 mod lipschitz;
 mod peak;
+mod shaped;
+mod streak;
 mod tangent;
 mod unimodal;
 mod unstructured;
 
 pub use linear::Linear;
 pub use lipschitz::Lipschitz;
+pub use shaped::Shaped;
 pub use unimodal::Unimodal;
 pub use unstructured::Unstructured;
 
@@ -17,8 +20,12 @@ use crate::description::without_modules;
 use crate::math::Family;
 use crate::model::ArmStatistics;
 
-/// A set of possible mean vectors, as [`Ossb`](super::Ossb) needs to know it: estimates, the
-/// allocation of the lower bound, and the evidence against each arm.
+/// A set of possible mean vectors, as [`StructuredImed`](super::StructuredImed) and
+/// [`Ossb`](super::Ossb) need to know it: estimates, the evidence against each arm, and for `Ossb` the
+/// allocation of the lower bound.
+///
+/// [`Shaped`] derives all of it from the one method of a [`Shape`](crate::space::Shape), which is the
+/// easy way. Implement this trait to give closed forms, fitted means or caches.
 ///
 /// Estimated means often break the structure, and every method must cope with that. The policy
 /// asks for allocations and evidence only once every arm has been played. Like indexing a slice,

@@ -3,7 +3,7 @@ use super::{Structure, check_reward, own_evidence};
 use crate::allocation::plays_alone;
 use crate::math::Family;
 use crate::model::ArmStatistics;
-use crate::space::Graph;
+use crate::space::{Graph, Shape, WeightedMeans};
 use crate::{Error, Result};
 
 /// Means with a single peak on a graph. Its bound is [`bounds::unimodal`](crate::bounds::unimodal).
@@ -107,5 +107,24 @@ impl Structure for Unimodal {
     #[inline]
     fn contenders(&mut self, leader: usize) -> Result<impl Iterator<Item = (usize, f64)>> {
         Ok(self.excesses(leader).iter().copied().enumerate().filter(move |&(arm, _)| arm != leader))
+    }
+}
+
+/// Means that rise from the leader to `arm` pass one of the leader's neighbours. So it searches the
+/// larger set in which `arm` and some neighbour both reach the leader.
+impl Shape for Unimodal {
+    fn closest(&self, target: &WeightedMeans, arm: usize) -> Result<Option<Vec<f64>>> {
+        target.check_arms(self.graph.nodes(), arm)?;
+        let (leader, means) = (target.leader(), target.means());
+        let by_way_of = |&step: &usize| {
+            let lower_first = if means[step] < means[arm] { [step, arm] } else { [arm, step] };
+            let raised = lower_first.into_iter().take(1 + usize::from(step != arm));
+            target.levelled(leader, raised, |mean, level| mean < level)
+        };
+        if arm == leader {
+            return Ok(Some(means.to_vec()));
+        }
+        let ways = self.graph.neighbours(leader).iter().map(by_way_of);
+        Ok(ways.min_by(|a, b| target.distance(a).total_cmp(&target.distance(b))))
     }
 }

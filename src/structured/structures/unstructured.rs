@@ -4,6 +4,7 @@ use crate::Result;
 use crate::allocation::plays_alone;
 use crate::math::Family;
 use crate::model::ArmStatistics;
+use crate::space::{Shape, WeightedMeans};
 
 /// Unrelated means: `ĉ_k = 1 / kl(m_k, m_ℓ)` and `E_k = N_k kl(m_k, m_ℓ)`.
 ///
@@ -71,5 +72,15 @@ impl Structure for Unstructured {
     #[inline]
     fn rivals(&self, leader: usize) -> impl Iterator<Item = (usize, f64)> {
         Tangent::lower_bounds(&self.tangents, self.statistics.mean(leader), leader)
+    }
+}
+
+/// It pools `arm` with the arms above it.
+impl Shape for Unstructured {
+    fn closest(&self, target: &WeightedMeans, arm: usize) -> Result<Option<Vec<f64>>> {
+        target.check_arms(self.statistics.arms(), arm)?;
+        let mut others: Vec<usize> = (0..target.arms()).filter(|&other| other != arm).collect();
+        others.sort_by(|&i, &j| target.means()[j].total_cmp(&target.means()[i]));
+        Ok(Some(target.levelled(arm, others, |mean, level| mean > level)))
     }
 }
