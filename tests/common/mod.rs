@@ -8,7 +8,7 @@ pub mod rules;
 pub mod saved;
 
 use manyarms::testing::{PolicyCheck, check_policy};
-use manyarms::{Environment, Policy, Result};
+use manyarms::{Description, Environment, Policy, Result};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use std::fmt::Debug;
@@ -67,8 +67,22 @@ pub fn keeps_contract_with<'a, P, E>(
     if let Err(error) = options(check_policy(policy.clone(), env.clone()).validates()).run() {
         panic!("{name}: {error}");
     }
+    describes_itself(name, policy.clone(), env.clone());
     #[cfg(feature = "serde")]
     saved::keeps_saved_state(name, policy, env);
+}
+
+/// The policy names its rule, and what it learns does not change its description.
+#[track_caller]
+fn describes_itself<P, E>(name: &str, mut policy: P, mut env: E)
+where
+    P: Policy,
+    E: Environment<Context = P::Context, Action = P::Action, Feedback = P::Feedback>,
+{
+    let description = policy.describe();
+    assert_ne!(description, Description::of_type::<P>(), "{name} does not describe itself");
+    play(&mut policy, &mut env, 40, &mut rng(1)).unwrap();
+    assert_eq!(policy.describe(), description, "{name}");
 }
 
 /// Plays up to so many rounds, and returns each action with its reported probability.

@@ -38,6 +38,11 @@ where
     let choices = play_on(&mut policy, ROUNDS_AFTER).unwrap();
     let end = lasting(&ron::to_string(&policy).unwrap());
     for mut loaded in [expect(name, manyarms::load(&path)), expect(name, ron::from_str(&text))] {
+        assert_eq!(
+            P::describe(&loaded),
+            policy.describe(),
+            "{name}: another description after loading"
+        );
         let resumed = play_on(&mut loaded, ROUNDS_AFTER).unwrap();
         assert_eq!(resumed, choices, "{name}: other choices after loading");
         let state = lasting(&ron::to_string(&loaded).unwrap());

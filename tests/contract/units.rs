@@ -1,11 +1,18 @@
 //! A change of units changes no choice, for every policy on real-valued rewards.
+//!
+//! The linear and GLM families' own tests go on to every arm set.
 
-use manyarms::adapt::{Delay, Delayed};
+use manyarms::adapt::{Delay, Delayed, Restarting};
 use manyarms::combinatorial::{CombThompson, CombUcb, Escb};
-use manyarms::env::{Arms, Gaussian, SemiBandit};
+use manyarms::env::{Arms, Continuum, Gaussian, SemiBandit};
+use manyarms::glm::{GlmUcb, LaplaceTs, Link};
+use manyarms::kernel::{GpUcb, KernelTs, KernelUcb};
+use manyarms::linear::{DiscountedLinUcb, LinTs, LinUcb};
+use manyarms::lipschitz::{CklUcb, Discretised, Hoo, Oslb, Poslb};
 use manyarms::mab::*;
 use manyarms::math::Family;
-use manyarms::space::TopM;
+use manyarms::space::{Features, Graph, Metric, TopM};
+use manyarms::structured::{Linear, Lipschitz, Ossb, Osub, StructuredImed, Unimodal};
 use manyarms::testing::check_policy;
 use manyarms::{Environment, Policy, Result};
 use std::fmt::Debug;
@@ -38,6 +45,11 @@ impl Units {
 
     fn means(self) -> [f64; ARMS] {
         MEANS.map(|mean| self.scale * mean + self.offset)
+    }
+
+    /// The arms' places on a line, and so many powers of them in all.
+    fn powers(self, count: usize) -> Result<Features> {
+        Features::from_fn(ARMS, count, |arm, j| (self.stretch * arm as f64).powi(j as i32 + 1))
     }
 
     fn arms(self) -> Result<Gaussian> {
@@ -85,6 +97,7 @@ fn separate_arms() {
     chooses_alike(Units::arms, |units| {
         Delayed::new(Imed::new(ARMS, units.family())?, Delay::Fixed(3))
     });
+    chooses_alike(Units::arms, |units| Restarting::new(Imed::new(ARMS, units.family())?, ARMS));
     for memory in [Memory::Window(50), Memory::Discount(0.98)] {
         chooses_alike(Units::arms, |units| ForgettingKlUcb::new(ARMS, units.family(), memory));
         chooses_alike(Units::arms, |units| ForgettingThompson::new(ARMS, units.family(), memory));
@@ -108,4 +121,70 @@ fn sets_of_items() -> Result<()> {
     chooses_alike(items, |units| CombThompson::gaussian(pairs.clone(), units.noise()));
     chooses_alike(items, |units| Escb::gaussian(pairs.clone(), units.noise()));
     Ok(())
+}
+
+#[test]
+fn arms_with_features() {
+    chooses_alike(Units::arms, |units| LinUcb::new(units.powers(2)?));
+    chooses_alike(Units::arms, |units| LinUcb::new(units.powers(2)?)?.with_noise(units.noise()));
+    chooses_alike(Units::arms, |units| Ok(LinUcb::new(units.powers(2)?)?.rarely_switching()));
+    chooses_alike(Units::arms, |units| LinTs::new(units.powers(2)?));
+    chooses_alike(Units::arms, |units| DiscountedLinUcb::new(units.powers(2)?, 0.98));
+    chooses_alike(Units::arms, |units| GlmUcb::new(units.powers(2)?, Link::Identity));
+    chooses_alike(Units::arms, |units| GlmUcb::online(units.powers(2)?, Link::Identity));
+    chooses_alike(Units::arms, |units| LaplaceTs::new(units.powers(2)?, Link::Identity));
+}
+
+#[test]
+fn points() {
+    chooses_alike(Units::arms, |units| GpUcb::auto(units.powers(1)?));
+    chooses_alike(Units::arms, |units| KernelUcb::auto(units.powers(1)?));
+    chooses_alike(Units::arms, |units| KernelTs::auto(units.powers(1)?));
+}
+
+#[cfg(feature = "graphs")]
+#[test]
+fn nodes() {
+    use manyarms::spectral::{SpectralEliminator, SpectralTs, SpectralUcb};
+    let chain =
+        |units: Units| Graph::weighted(ARMS, (1..ARMS).map(|node| (node - 1, node, units.stretch)));
+    chooses_alike(Units::arms, |units| SpectralUcb::auto(chain(units)?));
+    chooses_alike(Units::arms, |units| SpectralTs::auto(chain(units)?));
+    chooses_alike(Units::arms, |units| SpectralEliminator::auto(chain(units)?));
+}
+
+#[test]
+fn known_structures() -> Result<()> {
+    let (metric, line) = (Metric::evenly_spaced(ARMS)?, Graph::line(ARMS)?);
+    let slope = |units: Units| 1.5 * units.scale;
+    let lipschitz = |units: Units| Lipschitz::new(&metric, slope(units), units.family());
+    let unimodal = |units: Units| Unimodal::new(&line, units.family());
+    chooses_alike(Units::arms, |units| StructuredImed::new(lipschitz(units)?));
+    chooses_alike(Units::arms, |units| StructuredImed::new(unimodal(units)?));
+    chooses_alike(Units::arms, |units| Ossb::new(lipschitz(units)?));
+    chooses_alike(Units::arms, |units| Ossb::new(unimodal(units)?));
+    chooses_alike(Units::arms, |units| Osub::new(&line, units.family()));
+    chooses_alike(Units::arms, |units| Poslb::new(&metric, slope(units), units.family()));
+    chooses_alike(Units::arms, |units| CklUcb::new(&metric, slope(units), units.family()));
+    chooses_alike(Units::arms, |units| Oslb::new(&metric, slope(units), units.family()));
+    // A linear structure allows an offset only if it has a constant feature.
+    let linear = |units: Units| {
+        let features = Features::from_fn(ARMS, 1, |_, _| 1.0)?.joined(&units.powers(2)?)?;
+        Linear::new(&features, units.noise())
+    };
+    chooses_alike(Units::arms, |units| StructuredImed::new(linear(units)?));
+    chooses_alike(Units::arms, |units| Ossb::new(linear(units)?));
+    Ok(())
+}
+
+#[test]
+fn an_interval() {
+    let tent = |units: Units| {
+        let mean = move |x: f64| units.offset - units.scale * (x - 0.3).abs();
+        Continuum::new(0.0..=1.0, mean, units.offset, units.family())
+    };
+    chooses_alike(tent, |units| Hoo::gaussian(0.0..=1.0, units.scale, 200, units.noise()));
+    chooses_alike(tent, |units| {
+        Discretised::new(0.0..=1.0, 8, |cells| Poslb::new(cells, units.scale, units.family()))
+    });
 }
