@@ -82,7 +82,7 @@ impl LeaderRule<Lipschitz> for AllocationBased<OslbRule> {
         reward: f64,
         _: &mut LowestScore,
     ) -> Result<()> {
-        self.record(estimates, arm, reward)
+        self.record(estimates, arm, reward, self.trust_in_force().is_some())
     }
 }
 

@@ -1,8 +1,11 @@
 //! The arms of largest estimated mean.
 
 use super::{MaxTree, uniform_index};
-use crate::math::tie_floor;
+use crate::math::{tie_floor, vector::largest};
 use rand::Rng;
+
+/// What a NaN from a user's structure is taken for, so that it ranks last until `select` reports it.
+const LEAST_MEAN: f64 = -1e300;
 
 /// The *leaders*: of the arms whose means tie with the largest, those of fewest plays.
 ///
@@ -91,10 +94,18 @@ impl Leaders {
     }
 
     fn scan(&mut self, means: &[f64], counts: &[f64], stale: bool) {
-        let keys = means.iter().zip(counts).map(|(&m, &count)| key(m, count, self.unplayed_mean));
-        let floor = tie_floor(keys.clone().fold(f64::NEG_INFINITY, |best, key| best.max(key.0)));
+        let mean = |arm: usize| key(means[arm], counts[arm], self.unplayed_mean).0;
+        let (arms, best) = (0..counts.len(), largest(means));
         self.listed.clear();
-        self.listed.extend(keys.enumerate().filter(|(_, key)| key.0 >= floor).map(|(arm, _)| arm));
+        // In the usual case the keys are the means themselves, which can be read faster.
+        if best > LEAST_MEAN && !counts.contains(&0.0) {
+            let floor = tie_floor(best);
+            self.listed
+                .extend((0..).zip(means).filter(|(_, mean)| **mean >= floor).map(|(arm, _)| arm));
+        } else {
+            let floor = tie_floor(arms.clone().map(mean).fold(f64::NEG_INFINITY, f64::max));
+            self.listed.extend(arms.filter(|&arm| mean(arm) >= floor));
+        }
         let tied = self.listed.len() > 1;
         let fewest = self.listed.iter().fold(f64::INFINITY, |fewest, &arm| fewest.min(counts[arm]));
         self.listed.retain(|&arm| counts[arm] == fewest);
@@ -162,8 +173,7 @@ impl Leaders {
 
 #[inline]
 fn key(mean: f64, count: f64, unplayed_mean: f64) -> (f64, f64) {
-    // A NaN from a user's structure ranks last until `select` reports it.
-    (if count > 0.0 { mean.max(-1e300) } else { unplayed_mean }, -count)
+    (if count > 0.0 { mean.max(LEAST_MEAN) } else { unplayed_mean }, -count)
 }
 
 #[cfg(test)]

@@ -67,7 +67,8 @@ impl<V, S: Structure> LeaderPolicy<AllocationBased<V>, S> {
     }
 
     /// Keeps an allocation until the leader changes or some count grows by more than this factor,
-    /// from 1 to 10. The default is 1.1; with 1 it is solved in every round that needs it.
+    /// from 1 to 10. The default is 1.1; with 1 it is solved in every round that needs it. Unless the
+    /// evidence is raw, the count must also grow by more than `(patience − 1) K`.
     pub fn with_patience(mut self, patience: f64) -> Result<Self> {
         self.settings().patience = check::within("patience", patience, 1.0..=10.0)?;
         Ok(self)
@@ -177,15 +178,22 @@ impl<V> AllocationBased<V> {
         Ok(round.search.lowest().map(|(arm, _)| arm))
     }
 
+    /// Learns a reward. `is_trusting` says whether the trusted evidence is in force.
     #[inline]
     pub(crate) fn record(
         &mut self,
         estimates: &mut Estimates<impl Structure>,
         arm: usize,
         reward: f64,
+        is_trusting: bool,
     ) -> Result<()> {
         estimates.record(arm, reward)?;
-        self.plan.follow(estimates, arm, self.patience);
+        let seen = estimates.structure.statistics();
+        // Among many arms, a few plays of one change the allocation too little to be worth a solve.
+        let fewest = if is_trusting { (self.patience - 1.0) * seen.arms() as f64 } else { 0.0 };
+        let count = seen.count(arm);
+        self.plan
+            .follow(estimates, |then| count > (self.patience * then[arm]).max(then[arm] + fewest));
         Ok(())
     }
 }

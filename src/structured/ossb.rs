@@ -113,7 +113,7 @@ impl<S: Structure> LeaderRule<S> for AllocationBased<OssbRule> {
             let leader = estimates.leaders.nth(0);
             self.arm_to_explore(&mut Decision::new(estimates, leader, scratch))?.is_some()
         };
-        self.record(estimates, arm, reward)?;
+        self.record(estimates, arm, reward, self.trust_in_force().is_some())?;
         self.variant.explorations += u64::from(explored);
         Ok(())
     }

@@ -29,19 +29,22 @@ impl Plan {
             solved: true,
             allocation: zeros(),
         };
-        plan.follow(estimates, 0, 1.0);
+        plan.follow(estimates, |_| true);
         plan
     }
 
-    /// After a play of `arm`, takes a snapshot if the leader has changed or the arm's count has
-    /// grown by more than the factor `patience`.
+    /// After a play, takes a snapshot if the leader has changed or the last one's counts are outdated.
     #[inline]
-    pub fn follow(&mut self, estimates: &Estimates<impl Structure>, arm: usize, patience: f64) {
+    pub fn follow(
+        &mut self,
+        estimates: &Estimates<impl Structure>,
+        are_outdated: impl FnOnce(&[f64]) -> bool,
+    ) {
         let structure = &estimates.structure;
         let statistics = structure.statistics();
         let leader = estimates.leaders.sole();
         if let Some(leader) = leader
-            && (Some(leader) != self.leader || statistics.count(arm) > patience * self.counts[arm])
+            && (Some(leader) != self.leader || are_outdated(&self.counts))
         {
             let means = structure.fitted_means().unwrap_or(statistics.means());
             self.means.iter_mut().zip(means).for_each(|(kept, &mean)| *kept = mean);

@@ -9,6 +9,9 @@ use manyarms::model::ArmStatistics;
 use manyarms::space::{Concave, Convex, Features, Graph, Metric, Shape, WeightedMeans};
 use manyarms::structured::*;
 use manyarms::{Error, Policy, Result};
+use std::cell::Cell;
+
+type Boxed = Box<dyn Policy<Context = (), Action = usize, Feedback = f64>>;
 
 const HILL: [f64; 6] = [0.2, 0.45, 0.5, 0.6, 0.55, 0.3];
 
@@ -182,6 +185,45 @@ fn with_no_trust_or_no_structure_the_index_is_imeds() -> Result<()> {
 }
 
 #[test]
+fn among_many_arms_a_few_plays_do_not_call_for_a_new_allocation() -> Result<()> {
+    /// Unrelated arms that count how often their allocation is solved.
+    #[derive(Clone)]
+    struct Counting<'a>(Unstructured, &'a Cell<usize>);
+
+    impl Structure for Counting<'_> {
+        fn family(&self) -> Family {
+            Bernoulli
+        }
+        fn statistics(&self) -> &ArmStatistics {
+            self.0.statistics()
+        }
+        fn record(&mut self, arm: usize, reward: f64) -> Result<()> {
+            self.0.record(arm, reward)
+        }
+        fn allocation(&self, means: &[f64], leader: usize, plays: &mut [f64]) -> Result<()> {
+            self.1.set(self.1.get() + 1);
+            self.0.allocation(means, leader, plays)
+        }
+        fn evidence(&mut self, leader: usize, arm: usize) -> f64 {
+            self.0.evidence(leader, arm)
+        }
+    }
+
+    // Arm 1 is in doubt. Of 45 arms, the last must gain five plays before it counts.
+    let (solves, mut history) = (Cell::new(0), vec![(0.0, 6); 45]);
+    history[..2].copy_from_slice(&[(0.9, 100), (0.89, 20)]);
+    let policy = Ossb::new(Counting(Unstructured::new(45, Bernoulli)?, &solves))?;
+    let mut policy = taught(policy, &history);
+    solves.set(0);
+    for _ in 0..10 {
+        assert_eq!(policy.select(&(), &mut rng(1))?, 1);
+        policy.update(&(), &44, &0.0)?;
+    }
+    assert_eq!(solves.get(), 2, "at 6 plays and at 11");
+    Ok(())
+}
+
+#[test]
 fn only_an_arm_that_the_rule_chose_is_held() -> Result<()> {
     let policy = StructuredImed::new(Unstructured::new(2, Family::gaussian(1.0)?)?)?;
     // Arm 1 is far behind, so its 320 logged plays start no hold.
@@ -205,7 +247,7 @@ fn a_peak_behind_a_nearly_flat_step_is_found() -> Result<()> {
     let history = [(0.52, 2000), (0.5, 1000), (0.5, 2), (0.5, 2), (0.0, 1)];
     let arms = Arms::new([0.5, 0.501, 0.502, 0.503, 0.9], Bernoulli)?;
     let line = Unimodal::new(&Graph::line(5)?, Bernoulli)?;
-    let policies: [(Box<dyn Policy<Context = (), Action = usize, Feedback = f64>>, _); 4] = [
+    let policies: [(Boxed, _); 4] = [
         (Box::new(taught(StructuredImed::new(line.clone())?, &history)), true),
         (Box::new(taught(Ossb::new(line.clone())?, &history)), true),
         (Box::new(taught(Osub::bernoulli(line.graph())?, &history)), true),
@@ -225,7 +267,7 @@ fn the_units_of_normal_rewards_change_no_choice() -> Result<()> {
         let (family, metric) = (Family::gaussian(0.5 * scale)?, Metric::evenly_spaced(6)?);
         let (line, steepness) = (Graph::line(6)?, 1.3 * scale);
         let concave = Concave::new(metric.distances(0))?;
-        let policies: [Box<dyn Policy<Context = (), Action = usize, Feedback = f64>>; 8] = [
+        let policies: [Boxed; 8] = [
             Box::new(StructuredImed::new(Shaped::new(concave, 6, family)?)?),
             Box::new(StructuredImed::new(Lipschitz::new(&metric, steepness, family)?)?),
             Box::new(StructuredImed::new(Unimodal::new(&line, family)?)?),
