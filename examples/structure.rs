@@ -17,11 +17,10 @@ use manyarms::structured::{Linear, Ossb, Osub, StructuredImed, Unimodal};
 use manyarms::{Error, Result, bounds};
 use std::process::ExitCode;
 
-/// Races klucb and imed (no structure), poslb (Lipschitz), structured-imed and osub (unimodal) and gp-ucb
-/// (smooth) on one hill of 41 arms.
-/// Then races linucb and ossb on three linear arms, of which the worst is the one to
-/// explore, which takes optimism some 200,000 rounds to pay for. If both races run, the second is
-/// saved in DIR/linear.
+/// Races klucb and imed (no structure), poslb (Lipschitz), structured-imed and osub (unimodal) and
+/// gp-ucb (smooth) on one hill of 41 arms. Then races linucb and ossb on three linear arms, of which the
+/// worst is the one to explore, which takes optimism some 200,000 rounds to pay for. If both races run,
+/// the second is saved in DIR/linear.
 #[derive(Parser)]
 struct Options {
     #[command(flatten)]

@@ -14,9 +14,8 @@ const HOLD: u64 = 32;
 /// between the leader and some other arm.
 ///
 /// Use it through its aliases, which state their rules: [`StructuredImed`](super::StructuredImed),
-/// [`Ossb`](super::Ossb), [`Osub`](super::Osub),
-/// [`Poslb`](crate::lipschitz::Poslb), [`CklUcb`](crate::lipschitz::CklUcb) and
-/// [`Oslb`](crate::lipschitz::Oslb).
+/// [`Ossb`](super::Ossb), [`Osub`](super::Osub), [`Poslb`](crate::lipschitz::Poslb),
+/// [`CklUcb`](crate::lipschitz::CklUcb) and [`Oslb`](crate::lipschitz::Oslb).
 #[derive(Clone, Debug)]
 pub struct LeaderPolicy<R, S> {
     pub(crate) rule: Versioned<R>,

@@ -14,8 +14,8 @@ const MOST_ACTIONS: usize = 10_000;
 ///
 /// Possible means `λ` are *confusing* if they give the best arm, which must be unique, its true mean, and
 /// another arm at least as much. Then, as in [`graves_lai`](super::graves_lai), `c = min Σ c_k Δ_k` subject
-/// to `Σ c_k kl(θ_k, λ_k) ≥ 1` for every confusing `λ`.
-/// Means that are not their own closest with that arm best lack the shape, and are an error.
+/// to `Σ c_k kl(θ_k, λ_k) ≥ 1` for every confusing `λ`. Means that are not their own closest with that
+/// arm best lack the shape, and are an error.
 ///
 /// Cutting planes run until the constant is within 0.01% of its [`dual_value`](LowerBound::dual_value),
 /// or for 1,000 trials of `K` searches and a linear programme. The best arm's mean is held in place by a

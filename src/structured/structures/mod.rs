@@ -98,8 +98,8 @@ pub trait Structure: Clone {
         Ok(self.evidence(leader, arm))
     }
 
-    /// What [`rivals`](Self::rivals) is to the evidence, for the [`excess`](Self::excess). Override it
-    /// if you override both of those.
+    /// The arms whose [`excess`](Self::excess) may be finite, each with a lower bound on it. By default
+    /// these are the [`rivals`](Self::rivals), so override this if those bounds do not hold for the excess.
     fn contenders(&mut self, leader: usize) -> Result<impl Iterator<Item = (usize, f64)>> {
         Ok(self.rivals(leader))
     }
