@@ -46,11 +46,14 @@ impl Description {
     }
 
     /// Adds a setting. It should not depend on the rewards seen: what is learnt has the value "learnt".
-    /// A number with a decimal point is rounded to six significant digits.
+    /// A fraction or a huge number is rounded to six significant digits.
     #[must_use]
     pub fn with(mut self, name: impl Into<String>, value: impl Display) -> Self {
         let text = value.to_string();
-        let number = text.parse::<f64>().ok().filter(|_| text.contains('.'));
+        // A text such as "1.10" is not how a float prints, and a count or a seed must keep every digit.
+        let number = text.parse::<f64>().ok().filter(|number| {
+            number.to_string() == text && (text.contains('.') || number.abs() > u64::MAX as f64)
+        });
         let rounded = number.and_then(|number| format!("{number:.5e}").parse().ok());
         self.settings.push((name.into(), rounded.map_or(text, |number| Brief(number).to_string())));
         self

@@ -89,6 +89,7 @@ struct Learning {
     shared: Option<StepModel>,
 }
 
+#[cfg(feature = "serde")]
 impl Learning {
     fn is_empty(&self) -> bool {
         self.stated_features.is_none() && self.shared.is_none()
@@ -137,8 +138,8 @@ impl<R: RewardSource> OptimisticPlanner<R> {
         planner
     }
 
-    /// Takes the features as they are, with `λ = 1e-4`, and shares nothing across steps unless it is
-    /// [`pooled`](Self::pooled). Fails after the first update, or if the features' norm exceeds 1.
+    /// Takes the features as they are, with `λ = 1e-4` unless it has been set, and shares nothing across steps
+    /// unless it is [`pooled`](Self::pooled). Fails after the first update, or if the features' norm exceeds 1.
     pub fn with_fixed_prior(self) -> Result<Self> {
         let is_rescaled = self.learning.stated_features.is_some();
         let regulariser = if is_rescaled { REGULARISER } else { self.regulariser() };
@@ -304,14 +305,20 @@ impl<R: RewardSource> Policy for OptimisticPlanner<R> {
 
     fn describe(&self) -> Description {
         let Learning { stated_features, shared } = &self.learning;
-        let is_published = self.exploration.is_some() && stated_features.is_none();
+        let is_pooled = self.models.len() < self.shape.steps();
+        // The papers fit each step by itself, on the features as they are, and always add a bonus.
+        let is_published = self.exploration.is_some_and(|beta| beta > 0.0)
+            && stated_features.is_none()
+            && !is_pooled;
+        let is_default = self.exploration.is_none() && self.tied;
         let rule = if self.rewards.known().is_some() { "UCB-VI" } else { "LSVI-UCB" };
         let steps = match shared {
             Some(_) => "shared unless they differ",
-            None if self.models.len() < self.shape.steps() => "pooled",
+            None if is_pooled => "pooled",
             None => "separate",
         };
-        let rule = Description::new(rule, Origin::of(is_published, self.tied)).with("steps", steps);
+        let rule =
+            Description::new(rule, Origin::of(is_published, is_default)).with("steps", steps);
         let rule = match self.exploration {
             Some(beta) => rule.with("β", beta),
             None => rule.with("bonus", "Bernstein"),

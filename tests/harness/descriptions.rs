@@ -15,6 +15,10 @@ fn the_published_rule_the_default_and_a_users_setting_are_told_apart() -> Result
         (Moss::new(2)?.describe(), "MOSS (exploration = 0.5), manyarms' default"),
         (Ucb::new(2)?.with_exploration(0.1)?.describe(), "UCB (c = 0.1), custom"),
         (Ucb::gaussian(2, 0.1)?.describe(), "UCB (c = 0.02), manyarms' default"),
+        (
+            Ucb::new(2)?.with_reward_range(0.0..=1e30)?.describe(),
+            "UCB (c = 2, range = 0 to 1e30), as published",
+        ),
         (late.describe(), "UCB (c = 2, range = 1 to 5, delay = batches of 20), as published"),
         (
             ForgettingUcb::new(2, Memory::Discount(0.999))?.describe(),
@@ -32,6 +36,16 @@ fn the_published_rule_the_default_and_a_users_setting_are_told_apart() -> Result
         assert_eq!(description.to_string(), expected);
     }
     Ok(())
+}
+
+#[test]
+fn floats_are_rounded_but_counts_and_texts_are_not() {
+    let rule = Description::new("mine", Origin::Custom).with("rate", 2.0 / 3.0).with("cap", 1e30);
+    let rule = rule.with("seed", 123_456_789).with("version", "1.10");
+    assert_eq!(
+        rule.to_string(),
+        "mine (rate = 0.666667, cap = 1e30, seed = 123456789, version = 1.10), custom"
+    );
 }
 
 /// Always plays the first arm, and calls its rule by the given name, if any.

@@ -118,3 +118,26 @@ fn an_action_that_pays_at_one_step_only_is_found() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn only_the_papers_algorithm_is_called_published() -> Result<()> {
+    use manyarms::Origin::{Custom, Default, Published};
+    let mut mdp = FiniteMdp::low_rank(MdpShape::new(3, 2, 2)?, 2, &mut rng(1))?;
+    let fresh = LsviUcb::new(mdp.shape(), mdp.features().unwrap())?;
+    let (new, mut trained) = (|| fresh.clone(), fresh.clone());
+    play(&mut trained, &mut mdp, 2, &mut rng(1))?;
+    for (policy, origin) in [
+        (new(), Default),
+        (new().pooled()?, Default),
+        (new().theory(10, 0.1, 1.0)?, Published),
+        (new().with_exploration(0.1)?, Published),
+        (new().theory(10, 0.1, 1.0)?.pooled()?, Custom),
+        (new().pooled()?.with_exploration(0.1)?, Custom),
+        (new().with_exploration(0.0)?, Custom),
+        (new().with_regulariser(0.1)?, Custom),
+        (trained.with_exploration(0.1)?, Custom),
+    ] {
+        assert_eq!(policy.describe().origin(), origin, "{}", policy.describe());
+    }
+    Ok(())
+}

@@ -1,5 +1,6 @@
 //! Rewards of any stated range, for policies made for `[0, 1]`.
 
+use crate::check::Brief;
 use crate::{Description, Error, Result, check};
 use std::ops::RangeInclusive;
 
@@ -33,7 +34,8 @@ impl RewardRange {
 
     /// Adds the range, if one was stated, to a policy's description.
     pub fn describe(self, policy: Description) -> Description {
-        policy.with_some("range", self.ends.map(|(low, high)| format!("{low} to {high}")))
+        let range = self.ends.map(|(low, high)| format!("{} to {}", Brief(low), Brief(high)));
+        policy.with_some("range", range)
     }
 
     /// The reward as the model takes it, checked against the range or else the model's `support`.
