@@ -48,8 +48,9 @@ impl ForgettingKlUcb {
 /// A policy that forgets pays for its exploration again in every window, and is seldom misled for long.
 /// So the default explores less than the published rule, [`theory`](Self::theory), in two ways.
 ///
-/// - Each of an arm's `n` remembered rewards counts `1 + n/(n + 10)` times. That nearly halves the variance
-///   of a well-known arm, while a few unlucky rewards do not rule an arm out.
+/// - After the first `τ` rewards, or `1/(1 − γ)`, each of an arm's `n` remembered rewards counts
+///   `1 + n/(n + 10)` times. That nearly halves the variance of a well-known arm. Until then each counts once,
+///   since an arm that its first few rewards had ruled out would stay out for a whole window.
 /// - The prior follows the scale of all remembered rewards. If `r` is two thirds of their odds, it is
 ///   `Beta(1, 1/r)` or `Beta(r, 1)`, whichever has no shape below 1. If `r < 1` is two thirds of a Poisson
 ///   mean, it is `Gamma(1, 1/r)`. So where clicks are rare, a forgotten arm is not taken to be far above

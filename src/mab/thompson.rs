@@ -28,8 +28,8 @@ pub type Thompson = PosteriorSampling<ArmStatistics>;
 #[derive(Clone, Debug)]
 pub struct PosteriorSampling<S> {
     prior: Posterior,
-    /// Whether rewards count up to twice and the prior follows the rewards' scale, as the forgetting form's
-    /// default has it.
+    /// Whether the prior follows the rewards' scale and, once the memory is full, rewards count up to twice.
+    /// That is the forgetting form's default.
     is_sharpened: bool,
     range: RewardRange,
     statistics: S,
@@ -134,6 +134,11 @@ impl<S: Statistics> PosteriorSampling<S> {
         }
     }
 
+    #[cold]
+    fn update_all_arms(&mut self) {
+        (0..self.statistics.arms()).for_each(|arm| self.update_arm(arm));
+    }
+
     /// Gives the prior the scale of the remembered rewards, if that has moved by half or more.
     #[cold]
     fn rescale_prior(&mut self) {
@@ -142,7 +147,7 @@ impl<S: Statistics> PosteriorSampling<S> {
         let prior = Posterior::in_scale(self.family(), count, sum);
         if !prior.is_within(1.5, self.prior) {
             self.prior = prior;
-            (0..self.statistics.arms()).for_each(|arm| self.update_arm(arm));
+            self.update_all_arms();
         }
     }
 
@@ -164,10 +169,11 @@ fn beliefs<S: Statistics>(
     is_sharpened: bool,
     statistics: &S,
 ) -> impl Fn(usize) -> Posterior + Copy {
+    let counts_more = is_sharpened && statistics.is_memory_full();
     #[inline(always)]
     move |arm| {
         let (count, sum) = statistics.totals(arm);
-        let weight = if S::FORGETS && is_sharpened { 1.0 + count / (count + 10.0) } else { 1.0 };
+        let weight = if S::FORGETS && counts_more { 1.0 + count / (count + 10.0) } else { 1.0 };
         prior.after(weight * count, weight * sum)
     }
 }
@@ -193,10 +199,14 @@ impl<S: Statistics> Policy for PosteriorSampling<S> {
     #[inline]
     fn update(&mut self, _: &(), &arm: &usize, &reward: &f64) -> Result<()> {
         let reward = self.admit(arm, reward)?;
+        let was_full = self.statistics.is_memory_full();
         if let OtherArms::One(other) = self.statistics.observe(arm, reward) {
             self.update_arm(other);
         }
         self.update_arm(arm);
+        if !was_full && self.statistics.is_memory_full() && self.is_sharpened {
+            self.update_all_arms();
+        }
         self.retrials.record(arm, reward, &self.statistics);
         // The scale takes a pass over the arms, so it is looked at seldom enough to cost `O(1)` a round.
         let period = (self.statistics.arms() as u64).next_power_of_two().max(64);
@@ -220,7 +230,7 @@ impl<S: Statistics> Policy for PosteriorSampling<S> {
                 .family()
                 .describe(rule)
                 .with("prior", "learnt")
-                .with("weight of a reward", "1 + n/(n + 10)"),
+                .with("weight of a reward", "1 + n/(n + 10) once the memory is full"),
             false => self.prior.describe(rule),
         };
         self.range.describe(self.statistics.describe(rule))

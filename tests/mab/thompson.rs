@@ -129,7 +129,7 @@ fn forgetting_matches_plain_sampling() {
 fn default_forgetting_draws_from_the_posteriors_of_its_rescaled_prior() {
     // The 640 rewards have 63 successes, so the odds are 64/578 and the prior is Beta(1, 1.5 · 578/64).
     let history = [(0, 0.125, 400), (1, 0.0, 36), (2, 13.0 / 204.0, 204)];
-    let mut policy = ForgettingThompson::new(40, Family::Bernoulli, Memory::Window(1000)).unwrap();
+    let mut policy = ForgettingThompson::new(40, Family::Bernoulli, Memory::Window(640)).unwrap();
     // These choices set the fast path's thresholds before the prior moves.
     tally(&mut policy, 40, 2000);
     let mut policy = fed(Ok(policy), &history);
@@ -141,6 +141,28 @@ fn default_forgetting_draws_from_the_posteriors_of_its_rescaled_prior() {
     let counts: Vec<_> = (0..40).map(|arm| weighted(arm, counts[arm]) + beta - 1.0).collect();
     let expected = plain_tally(Family::Bernoulli, &counts, &sums, 10_000);
     assert_fits("rescaled", &tally(&mut policy, 40, 10_000), &expected, true);
+}
+
+#[test]
+fn default_forgetting_counts_each_reward_once_until_its_memory_is_full() {
+    let family = Family::gaussian(1.0).unwrap();
+    for memory in [Memory::Window(128), Memory::Discount(1.0 - 1.0 / 128.0)] {
+        let default = || ForgettingThompson::new(41, family, memory);
+        let history: Vec<_> = (0..40).map(|arm| (arm, -1.5, 3)).chain([(40, 0.0, 7)]).collect();
+        let [mut policy, published] =
+            [default(), default().unwrap().theory()].map(|policy| fed(policy, &history));
+        assert_eq!(policy.posteriors(), published.posteriors());
+
+        // These choices set the fast path's thresholds before the last reward sharpens every posterior.
+        tally(&mut policy, 41, 2000);
+        let mut policy = fed(Ok(policy), &[(40, 0.0, 1)]);
+        let (counts, sums) = (policy.statistics().counts(), policy.statistics().sums());
+        let weighted = |totals: &[f64]| -> Vec<f64> {
+            totals.iter().zip(&counts).map(|(total, n)| total * (1.0 + n / (n + 10.0))).collect()
+        };
+        let expected = plain_tally(family, &weighted(&counts), &weighted(&sums), 10_000);
+        assert_fits("full", &tally(&mut policy, 41, 10_000), &expected, true);
+    }
 }
 
 #[test]

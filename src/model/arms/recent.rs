@@ -122,6 +122,16 @@ impl Incremental for RecentStatistics {
     }
 
     #[inline]
+    fn is_memory_full(&self) -> bool {
+        match &self.store {
+            Store::Window(window) => window.len() == window.span,
+            Store::Discounted(discounted) => {
+                self.rounds as f64 * (1.0 - discounted.discount) >= 1.0
+            }
+        }
+    }
+
+    #[inline]
     fn latest_weight(&self) -> Option<f64> {
         match &self.store {
             Store::Window(_) => None,

@@ -165,6 +165,12 @@ pub(crate) trait Incremental {
     /// Adds an unplayed arm, and returns its number.
     fn add_arm(&mut self) -> Result<usize>;
 
+    /// Whether the rewards so far would fill the window, or the `1/(1 − γ)` rounds that a discount remembers.
+    #[inline]
+    fn is_memory_full(&self) -> bool {
+        false
+    }
+
     /// Adds any window or discount to a policy's description.
     fn describe(&self, policy: Description) -> Description {
         policy
