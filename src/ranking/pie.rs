@@ -29,7 +29,8 @@ use rand::{Rng, RngExt};
 /// If the position rewards are constant, the first slot explores and the last leader defends. Otherwise
 /// the slot is the lowest that the leaders' means give a chance of `min(0.2, 10K/t)` of being read, and
 /// its own leader defends. That is the last slot in the end, but not while it is read too seldom to learn
-/// from. So no item is tried above a leader that it is known to be worse than.
+/// from. So no item is tried above a leader that it is known to be worse than. A candidate is tried with
+/// probability 0.9, not ½, since the best item may have to share a seldom read slot with many others.
 ///
 /// **Cost:** no root is solved. A round is `O(L + log K)`, plus `O(log K)` for each item that has
 /// come close to being a candidate since it was last tested. Memory is `O(K)`.
@@ -49,7 +50,7 @@ pub struct Pie {
     slots: usize,
     /// The slot that explores, or `None` if it is chosen by its chance of being read.
     slot: Option<usize>,
-    /// Whether candidates pass the default's test, and not the published one of `rule`.
+    /// Whether the test and the chance of exploring are the default's. The published test is that of `rule`.
     has_imed_test: bool,
     rule: KlUcbRule,
     rounds: u64,
@@ -133,6 +134,12 @@ impl Pie {
         contest.alarm(item, &self.statistics, &self.leaders).is_none()
     }
 
+    /// The chance that a round explores, if there are candidates.
+    #[inline]
+    fn exploring_chance(&self) -> f64 {
+        if self.has_imed_test { 0.9 } else { 0.5 }
+    }
+
     /// The slot of the leader that candidates are tested against.
     #[inline]
     fn defended_slot(&self) -> usize {
@@ -167,7 +174,7 @@ impl Pie {
         let (items, mut list) = (self.statistics.arms(), self.leaders().to_vec());
         let drawn = rand::seq::index::sample(rng, items, items.min(self.slots + 1));
         list.extend(drawn.into_iter().filter(|&item| !self.leaders.contains(item)));
-        if items > self.slots && rng.random() {
+        if items > self.slots && rng.random_bool(self.exploring_chance()) {
             list[self.slot()..=self.slots].rotate_right(1);
         }
         list.truncate(self.slots);
@@ -212,7 +219,7 @@ impl Policy for Pie {
             return Ok(self.select_unread(rng));
         }
         let mut list = self.leaders().to_vec();
-        if rng.random() {
+        if rng.random_bool(self.exploring_chance()) {
             let contest = self.contest();
             let alarm = |item| contest.alarm(item, &self.statistics, &self.leaders);
             if let Some(candidate) = self.candidates.draw(contest.test, alarm, rng) {
@@ -256,11 +263,11 @@ impl Policy for Pie {
         let passes = |item| self.is_candidate(item, contest);
         let count = |enough| self.candidates.count(contest.test, passes, enough);
         if list == leaders {
-            return Some(if count(1) > 0 { 0.5 } else { 1.0 });
+            return Some(if count(1) > 0 { 1.0 - self.exploring_chance() } else { 1.0 });
         }
         let item = list[self.slot()];
         let explores = passes(item) && self.exploring(item).eq(list.iter().copied());
-        Some(if explores { 0.5 / count(usize::MAX) as f64 } else { 0.0 })
+        Some(if explores { self.exploring_chance() / count(usize::MAX) as f64 } else { 0.0 })
     }
 
     fn describe(&self) -> Description {
@@ -273,6 +280,7 @@ impl Policy for Pie {
         Description::new("PIE", Origin::of(is_theory, self.has_imed_test || self.slot.is_none()))
             .with("slot", self.slot.map_or("learnt".into(), |slot| slot.to_string()))
             .with("test", test)
+            .with("chance of exploring", self.exploring_chance())
     }
 }
 

@@ -93,7 +93,7 @@ fn default_pie_tries_just_the_items_that_pass_imeds_test_against_the_defender() 
                     exploring.retain(|&leader| leader != item);
                     exploring.insert(slot, item);
                     exploring.truncate(slots);
-                    let chance = 0.5 / candidates.len() as f64;
+                    let chance = 0.9 / candidates.len() as f64;
                     assert_eq!(policy.probability(&(), &exploring), Some(chance));
                 }
                 assert!(policy.probability(&(), &list) > Some(0.0));

@@ -107,7 +107,7 @@ fn pie_explores_higher_while_the_last_slot_is_seldom_read() -> Result<()> {
         assert_eq!((policy.slot(), policy.clone().theory()?.slot()), (slot, 2));
         let mut exploring = policy.leaders()[..2].to_vec();
         exploring.insert(slot, 3);
-        let chance = 0.5 / policy.candidates().len() as f64;
+        let chance = 0.9 / policy.candidates().len() as f64;
         assert_eq!(policy.probability(&(), &exploring), Some(chance));
     }
     Ok(())
