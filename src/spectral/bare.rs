@@ -35,8 +35,9 @@ const MISFIT: f64 = 4.0;
 /// - The sets of the first phase, and then of each node's first play, are counted. If `uN` sets held node
 ///   `j` `c_j` times, the evidence against it is `u kl⁺(c_j/u, m*)`, with the Poisson divergence. Here the
 ///   most played node has `n*` plays of mean `m*`.
-/// - Once `n* > N`, a node joins the list if that evidence is below `¾ ln(n*/N)`. If the evidence against
-///   the most played node itself is over 4, influence is not mutual, and all nodes join.
+/// - Once `n* > N`, a node joins the list if that evidence is below `¾ ln(n*/N)`, or if its own rewards'
+///   mean is above `m*`. If the evidence against the most played node itself is over 4, influence is not
+///   mutual, and all nodes join.
 /// - The list and `φ` are reviewed whenever the second phase has grown by a tenth.
 ///
 /// The policy relies on influential nodes being often influenced, as in an undirected graph.
@@ -224,7 +225,8 @@ impl Bare {
             let expected = worth * open.rewards.mean(leader);
             let evidence = |j: usize| Family::Poisson.kl_plus(self.influenced[j] as f64, expected);
             let bar = if evidence(leader) > MISFIT { f64::INFINITY } else { bar };
-            listed.extend((0..nodes).filter(|&node| evidence(node) < bar));
+            let pays_more = |j: usize| open.rewards.mean(j) > open.rewards.mean(leader);
+            listed.extend((0..nodes).filter(|&node| evidence(node) < bar || pays_more(node)));
             listed.sort();
             listed.dedup();
         }

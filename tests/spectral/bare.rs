@@ -37,6 +37,22 @@ fn the_hub_of_a_star_is_shortlisted_and_played() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn a_node_that_nobody_influences_is_listed_for_its_own_rewards() -> Result<()> {
+    // Nodes 1 to 12 influence each other. Node 0 influences all, and node 19 nobody.
+    let mut policy = Bare::new(20, 1000)?;
+    policy.update(&(), &0, &(1..20).collect())?;
+    policy.update(&(), &19, &vec![])?;
+    for node in (1..=12).chain([1; 10]) {
+        policy.update(&(), &node, &(1..=12).filter(|&other| other != node).collect())?;
+    }
+    assert!(!policy.shortlist().unwrap().contains(&0));
+    (0..30).try_for_each(|_| policy.update(&(), &1, &(2..=12).collect()))?;
+    let listed = policy.shortlist().unwrap();
+    assert!(listed.contains(&0) && !listed.contains(&19), "{listed:?}");
+    Ok(())
+}
+
 /// Node 1 is influenced in 7 rounds of 12, so its estimate is 1.25 below node 0's. The phase ends
 /// at t = 9,841, where `a = 0.00595`, `8s√a = 1.077` and the paper's width, with `40a`, is 1.315.
 #[test]
