@@ -14,9 +14,9 @@ const KEPT_PER_ARM: usize = 32;
 /// It has no window to choose, and is told neither the law of the rewards nor their unit.
 ///
 /// **The test.** After each reward, the arm's `n` rewards since the last restart are split in two at
-/// about `2 log₂ n` places. A change is found if `n₁ kl(m₁, m) + n₂ kl(m₂, m) > 6 + ln n` at any of them,
-/// where `m` is the mean of all. `kl` is Bennett's divergence for the variance and the range of those
-/// rewards, which on rewards of 0 and 1 is the Bernoulli one.
+/// about `2 log₂ n` places. A change is found if `n₁ kl(m₁, m) + n₂ kl(m₂, m) > 6 + ln(n max(1, K/5))`
+/// at any of them, where `m` is the mean of all. `kl` is Bennett's divergence for the variance and the range
+/// of those rewards, which on rewards of 0 and 1 is the Bernoulli one.
 ///
 /// **A restart** puts the policy back as it was given, for all arms. It is then told again the rewards
 /// that came after the change, or the last `32K` of them.
@@ -32,9 +32,9 @@ const KEPT_PER_ARM: usize = 32;
 /// Here `c` changes were found in `t` rounds, the last of them `s` rounds ago, and `L` is what the arm's
 /// probes have lost since. `σ` is the deviation of the most played arm's rewards, or half of what the poor
 /// arm's first reward fell short by, if that is more. One arm is looked at in each round. A probe that pays
-/// well lowers both losses and so goes on, while a poor one ends at once. Where nothing changes, probes
-/// begin only once the first allowance passes what the policy has itself lost on the arm, and regret then
-/// grows as `√(KT)`.
+/// well lowers both losses and so goes on, while a poor one ends at once. Until its reward comes, a probe
+/// counts as a loss of `Δ`, so late feedback does not prolong it. Where nothing changes, probes begin only
+/// once the first allowance passes what the policy has itself lost on the arm, and regret then grows as `√(KT)`.
 ///
 /// This is the crate's own rule, with no proof. [`GlrKlUcb`](crate::mab::GlrKlUcb) is the published one.
 ///
@@ -68,12 +68,14 @@ pub struct Restarting<P> {
     probe: Option<usize>,
     /// By how much each arm's probes since the last restart fell short of the most played arm's mean.
     probe_losses: Vec<f64>,
+    /// How many of each arm's probes since the last restart have had no reward yet.
+    unanswered: Vec<u64>,
 }
 
 impl<P: Policy<Context = (), Action = usize, Feedback = f64> + Clone> Restarting<P> {
     /// Wraps a policy on this many arms.
     pub fn new(policy: P, arms: usize) -> Result<Self> {
-        memory::table("the arms' tests", check::arms(arms)?, 10)?;
+        memory::table("the arms' tests", check::arms(arms)?, 11)?;
         Ok(Self {
             initial: policy.clone(),
             policy,
@@ -86,6 +88,7 @@ impl<P: Policy<Context = (), Action = usize, Feedback = f64> + Clone> Restarting
             most_played: 0,
             probe: None,
             probe_losses: vec![0.0; arms],
+            unanswered: vec![0; arms],
         })
     }
 
@@ -116,19 +119,26 @@ impl<P: Policy<Context = (), Action = usize, Feedback = f64> + Clone> Restarting
         check::finite("reward", reward).map(drop)
     }
 
+    /// Takes note that a probe is played, and returns its arm.
+    fn play_probe(&mut self, arm: usize) -> usize {
+        self.unanswered[arm] = self.unanswered[arm].saturating_add(1);
+        arm
+    }
+
     /// Takes a reward that the policy has accepted.
     #[inline]
     fn watch(&mut self, arm: usize, reward: f64) {
         let arms = self.detectors.len();
         self.rounds += 1;
-        if self.probe == Some(arm) {
+        if self.probe == Some(arm) || self.unanswered[arm] > 0 {
+            self.unanswered[arm] = self.unanswered[arm].saturating_sub(1);
             self.probe_losses[arm] += self.detectors[self.most_played].mean() - reward;
         }
         if self.latest.len() >= KEPT_PER_ARM * arms {
             self.latest.pop_front();
         }
         self.record(arm, reward);
-        if let Some(rewards) = self.detectors[arm].rewards_since_change() {
+        if let Some(rewards) = self.detectors[arm].rewards_since_change(arms) {
             self.restart(arm, rewards);
         }
         if self.probes {
@@ -159,6 +169,7 @@ impl<P: Policy<Context = (), Action = usize, Feedback = f64> + Clone> Restarting
         self.policy.clone_from(&self.initial);
         self.detectors.fill(ChangeDetector::default());
         self.probe_losses.fill(0.0);
+        self.unanswered.fill(0);
         (self.restarts, self.age) = (self.restarts + 1, 0);
         for (arm, reward) in latest {
             // A policy that will not take a reward a second time goes without it.
@@ -179,9 +190,10 @@ impl<P: Policy<Context = (), Action = usize, Feedback = f64> + Clone> Restarting
         let scale = leader.variance().sqrt().max(0.5 * (leader.mean() - seen.first_reward()));
         let unit = scale * (age / self.detectors.len() as f64).sqrt();
         let expected_changes = self.restarts as f64 * age / self.rounds as f64;
-        let is_allowed = seen.count() as f64 * gap < 0.3 * unit
+        let unseen_loss = self.unanswered[arm] as f64 * gap;
+        let is_allowed = seen.count() as f64 * gap + unseen_loss < 0.3 * unit
             || (self.restarts > 0
-                && self.probe_losses[arm] < (0.1 * expected_changes).sqrt() * unit);
+                && self.probe_losses[arm] + unseen_loss < (0.1 * expected_changes).sqrt() * unit);
         is_allowed && gap > 0.0 && !nearly_equal(seen.mean(), leader.mean(), scale)
     }
 }
@@ -193,7 +205,10 @@ impl<P: Policy<Context = (), Action = usize, Feedback = f64> + Clone> Policy for
 
     #[inline]
     fn select(&mut self, _: &(), rng: &mut dyn Rng) -> Result<usize> {
-        self.probe.map_or_else(|| self.policy.select(&(), rng), Ok)
+        match self.probe {
+            Some(arm) => Ok(self.play_probe(arm)),
+            None => self.policy.select(&(), rng),
+        }
     }
 
     #[inline]
@@ -241,13 +256,16 @@ impl<P: ChangingArms + Clone> ChangingArms for Restarting<P> {
         self.initial.add_arm()?;
         self.detectors.push(ChangeDetector::default());
         self.probe_losses.push(0.0);
+        self.unanswered.push(0);
         Ok(arm)
     }
 
     fn select_among(&mut self, allowed: &[usize], rng: &mut dyn Rng) -> Result<usize> {
         check_allowed(allowed, self.detectors.len())?;
-        let probe = self.probe.filter(|probe| allowed.contains(probe));
-        probe.map_or_else(|| self.policy.select_among(allowed, rng), Ok)
+        match self.probe.filter(|probe| allowed.contains(probe)) {
+            Some(arm) => Ok(self.play_probe(arm)),
+            None => self.policy.select_among(allowed, rng),
+        }
     }
 
     fn probability_among(&self, allowed: &[usize], arm: usize) -> Option<f64> {
@@ -264,15 +282,18 @@ saved! {
         initial: P, policy: P, probes: bool, rounds: u64, restarts: u64, latest: VecDeque<(usize, f64)>,
         detectors: Vec<ChangeDetector>, most_played: usize, probe: Option<usize>, probe_losses: Vec<f64>
     }
+    adding { unanswered: Vec<u64> = |policy| Some(&policy.unanswered).filter(|counts| counts.iter().any(|&count| count > 0)) }
     restore {
         for arm in latest.iter().map(|round| round.0).chain([most_played]).chain(probe) {
             check::index("arm", arm, detectors.len())?;
         }
         latest.iter().try_for_each(|round| check::finite("reward", round.1).map(drop))?;
         check::length("the probes' losses", probe_losses.len(), detectors.len())?;
+        let unanswered = unanswered.unwrap_or_else(|| vec![0; detectors.len()]);
+        check::length("the unanswered probes", unanswered.len(), detectors.len())?;
         let age = detectors.iter().map(ChangeDetector::count).fold(0, u64::saturating_add);
         check::count("rounds", rounds, age..=1 << 53)?;
         check::count("restarts", restarts, 0..=rounds)?;
-        Ok(Self { initial, policy, probes, rounds, restarts, latest, detectors, age, most_played, probe, probe_losses })
+        Ok(Self { initial, policy, probes, rounds, restarts, latest, detectors, age, most_played, probe, probe_losses, unanswered })
     }
 }

@@ -1,7 +1,7 @@
 //! Restarts on a test or on a schedule, and GLR-klUCB.
 
 use crate::common::{allocates_nothing, keeps_contract, keeps_contract_with, play, rng};
-use manyarms::adapt::{Restarting, ScheduledRestarts};
+use manyarms::adapt::{Delay, Delayed, Restarting, ScheduledRestarts};
 use manyarms::env::{Arms, Drifting};
 use manyarms::harness::simulate;
 use manyarms::mab::{ChangingArms, Exp3, GlrKlUcb, Imed, KlUcb, Thompson};
@@ -134,6 +134,53 @@ fn after_a_change_probes_have_an_allowance_of_their_own() -> Result<()> {
             policy.update(&(), &arm, &f64::from(arm == 0))?;
         }
         assert_eq!(policy.inner().0.iter().filter(|round| round.0 == 1).count(), 20 + probes);
+    }
+    Ok(())
+}
+
+#[test]
+fn late_feedback_does_not_raise_the_probes_allowance() -> Result<()> {
+    // As above, the allowance is 10.9 at s = 9,623, and each probe loses 1. A batch cannot be cut short.
+    for (delay, most) in
+        [(Delay::Fixed(50), 11), (Delay::Geometric { mean: 100.0 }, 11), (Delay::Batch(20), 20)]
+    {
+        let mut policy = Restarting::new(Diary::default(), 2)?;
+        for (arm, reward, times) in [(0, 0.0, 100), (0, 1.0, 3), (1, 0.0, 20)] {
+            feed(&mut policy, arm, reward, times);
+        }
+        let mut policy = Delayed::new(policy, delay.clone())?;
+        let choices = play(&mut policy, &mut Arms::new([1.0, 0.0], COIN)?, 9600, &mut rng(1))?;
+        let probes = choices.iter().filter(|choice| choice.0 == 1).count();
+        assert_eq!(probes, most, "{delay}");
+    }
+    Ok(())
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn unanswered_probes_are_saved() -> Result<()> {
+    let mut policy = Restarting::new(Imed::bernoulli(2)?, 2)?;
+    feed(&mut policy, 1, 0.0, 2);
+    feed(&mut policy, 0, 1.0, 355);
+    for _ in 0..3 {
+        assert_eq!(policy.select(&(), &mut rng(1))?, 1);
+    }
+    let env = Arms::new([1.0, 0.0], COIN)?;
+    crate::common::saved::keeps_saved_state("restarting-unanswered", policy, env);
+    Ok(())
+}
+
+#[test]
+fn the_threshold_grows_with_the_number_of_arms_beyond_five() -> Result<()> {
+    // With 100 zeros and k ones, the ratio is 13.6 for k = 3, 17.0 for 4 and 20.1 for 5. The threshold is
+    // 10.6 for up to five arms, 15.2 for 500 and 17.6 for 5,000.
+    for (arms, ones) in [(5, 3), (500, 4), (5000, 5)] {
+        let mut policy = Restarting::new(Diary::default(), arms)?;
+        feed(&mut policy, 0, 0.0, 100);
+        feed(&mut policy, 0, 1.0, ones - 1);
+        assert_eq!(policy.restarts(), 0);
+        feed(&mut policy, 0, 1.0, 1);
+        assert_eq!(policy.restarts(), 1);
     }
     Ok(())
 }

@@ -122,9 +122,11 @@ fn forgetting(audit: &mut Audit) -> Result<()> {
         let f = f.and("counts", p.statistics().counts()).and("means", p.statistics().means());
         f.posteriors(p.posteriors())
     });
-    audit.check("restarting-imed", Restarting::new(Imed::bernoulli(2)?, 2)?, |p, f| {
-        f.and("restarts", (p.restarts(), p.forgotten())).arms(p, p.inner().statistics())
-    });
+    audit.check(
+        "restarting-imed restarting-unanswered",
+        Restarting::new(Imed::bernoulli(2)?, 2)?,
+        |p, f| f.and("restarts", (p.restarts(), p.forgotten())).arms(p, p.inner().statistics()),
+    );
     audit.check("scheduled-restarts", ScheduledRestarts::new(Imed::bernoulli(2)?, [1])?, |p, f| {
         f.arms(p, p.inner().statistics())
     });

@@ -120,16 +120,18 @@ impl ChangeDetector {
         (self.lowest, self.highest) = (self.lowest.min(reward), self.highest.max(reward));
     }
 
-    /// How many of the rewards came after the likeliest change, if its ratio exceeds `6 + ln n`.
+    /// How many of the rewards came after the likeliest change, if its ratio exceeds `6 + ln(n max(1, K/5))`.
+    ///
+    /// Each of the `K` arms that are watched can raise a false alarm, so the threshold grows with them.
     #[inline]
-    pub fn rewards_since_change(&self) -> Option<u64> {
+    pub fn rewards_since_change(&self, arms: usize) -> Option<u64> {
         let (mean, variance) = (self.all.mean(), self.variance());
         let bennett = |shift: f64| {
             let reach = if shift > 0.0 { self.highest - mean } else { mean - self.lowest };
             let chance = |shift: f64| (variance + reach * shift) / (variance + reach * reach);
             Family::Bernoulli.kl(chance(shift.abs()).min(1.0), chance(0.0))
         };
-        let threshold = 6.0 + (self.count() as f64).ln();
+        let threshold = 6.0 + (self.count() as f64 * (0.2 * arms as f64).max(1.0)).ln();
         let change = self.all.likeliest_change(&self.splits, threshold, variance, bennett)?;
         Some(self.count() - change.count)
     }
