@@ -22,6 +22,7 @@
 //! | lists, sets and episodes | [`ranking`], [`combinatorial`], [`mdp`] |
 //! | problems, and what can be achieved on them | [`env`](mod@env), [`bounds`] |
 //! | drift, late feedback and logs | [`adapt`], [`offline`] |
+//! | allowed and retired arms, warm starts, batches | [`live`] |
 //! | a policy of your own | [`space`], [`model`], [`math`], [`testing`] |
 //!
 //! The crates whose types appear in the API are re-exported: `rand`, `rand_distr` and
@@ -58,6 +59,7 @@ pub mod harness;
 pub mod kernel;
 pub mod linear;
 pub mod lipschitz;
+pub mod live;
 pub mod mab;
 pub mod math;
 pub mod mdp;

@@ -75,6 +75,46 @@ pub trait Policy {
         Ok(())
     }
 
+    /// Chooses one action for each context, before any of them has feedback. It learns nothing.
+    ///
+    /// A policy that [spreads its batches](Self::spreads_batches) is copied once, and the copy counts each
+    /// action as [pending](Self::update_pending) before it chooses the next. Any other makes independent
+    /// choices. Where there is no context, `&[&(); 20]` or `&vec![&(); n]` asks for so many actions.
+    ///
+    /// **Reference:** Desautels, Krause and Burdick (2014), *Parallelizing exploration-exploitation
+    /// tradeoffs in Gaussian process bandit optimization*, JMLR 15.
+    fn select_batch(
+        &mut self,
+        contexts: &[&Self::Context],
+        rng: &mut dyn Rng,
+    ) -> Result<Vec<Self::Action>>
+    where
+        Self: Clone,
+    {
+        let mut copy = (contexts.len() > 1 && self.spreads_batches()).then(|| self.clone());
+        let mut choose = |context| {
+            let Some(planner) = &mut copy else { return self.select(context, rng) };
+            let action = planner.select(context, rng)?;
+            planner.update_pending(context, &action).map(|()| action)
+        };
+        contexts.iter().map(|context| choose(context)).collect()
+    }
+
+    /// Whether the policy would repeat one action throughout a batch unless it counted those that are
+    /// [pending](Self::update_pending), as an optimistic policy would. The default is that it would not.
+    fn spreads_batches(&self) -> bool {
+        false
+    }
+
+    /// Counts an action whose feedback is still to come, as if it had paid what the policy now expects.
+    /// The estimates stay, and the doubt about that action shrinks.
+    ///
+    /// This cannot be taken back, so call it on a copy that serves one batch. It does nothing unless the
+    /// policy [spreads its batches](Self::spreads_batches).
+    fn update_pending(&mut self, _context: &Self::Context, _action: &Self::Action) -> Result<()> {
+        Ok(())
+    }
+
     /// The rule and its settings, which reports print and save. The default gives the type's name.
     fn describe(&self) -> Description {
         Description::of_type::<Self>()
@@ -127,6 +167,14 @@ impl<P: Policy + ?Sized> Policy for Box<P> {
         (**self).validate(context, action, feedback)
     }
 
+    fn spreads_batches(&self) -> bool {
+        (**self).spreads_batches()
+    }
+
+    fn update_pending(&mut self, context: &P::Context, action: &P::Action) -> Result<()> {
+        (**self).update_pending(context, action)
+    }
+
     fn describe(&self) -> Description {
         (**self).describe()
     }
@@ -176,6 +224,14 @@ impl<P: Policy + ?Sized> Policy for &mut P {
         feedback: &P::Feedback,
     ) -> Result<()> {
         (**self).validate(context, action, feedback)
+    }
+
+    fn spreads_batches(&self) -> bool {
+        (**self).spreads_batches()
+    }
+
+    fn update_pending(&mut self, context: &P::Context, action: &P::Action) -> Result<()> {
+        (**self).update_pending(context, action)
     }
 
     fn describe(&self) -> Description {

@@ -1,6 +1,7 @@
 use super::delay::{Delay, DelaySampler};
 use super::queue::Queue;
 use super::unanswered::Unanswered;
+use crate::live::Retire;
 use crate::{Description, Error, Policy, Result, check};
 use rand::Rng;
 use std::borrow::Borrow;
@@ -205,8 +206,28 @@ impl<P: Policy<Context: ToOwned, Action: Clone + PartialEq, Feedback: Clone>> Po
         self.hold(context, action, feedback, Some(check::probability("probability", probability)?))
     }
 
+    fn spreads_batches(&self) -> bool {
+        self.policy.spreads_batches()
+    }
+
+    fn update_pending(&mut self, context: &P::Context, action: &P::Action) -> Result<()> {
+        self.policy.update_pending(context, action)
+    }
+
     fn describe(&self) -> Description {
         self.policy.describe().with("delay", self.delay())
+    }
+}
+
+impl<P: Retire<Context: ToOwned, Action: Clone + PartialEq, Feedback: Clone>> Retire
+    for Delayed<P>
+{
+    fn retire(&mut self, arm: usize) -> Result<()> {
+        self.policy.retire(arm)
+    }
+
+    fn retired(&self) -> Vec<usize> {
+        self.policy.retired()
     }
 }
 

@@ -1,3 +1,4 @@
+use crate::live::{Restrict, Retire};
 use crate::{Description, Policy, Result};
 use rand::Rng;
 use std::fmt::{self, Debug};
@@ -73,8 +74,36 @@ impl<P: Policy<Context = ()>, C: ?Sized> Policy for IgnoreContext<P, C> {
         self.policy.update_logged(&(), action, feedback, probability)
     }
 
+    fn spreads_batches(&self) -> bool {
+        self.policy.spreads_batches()
+    }
+
+    fn update_pending(&mut self, _: &C, action: &P::Action) -> Result<()> {
+        self.policy.update_pending(&(), action)
+    }
+
     fn describe(&self) -> Description {
         self.policy.describe().with("context", "ignored")
+    }
+}
+
+impl<P: Restrict<Context = ()>, C: ?Sized> Restrict for IgnoreContext<P, C> {
+    fn select_allowed(&mut self, _: &C, allowed: &[usize], rng: &mut dyn Rng) -> Result<P::Action> {
+        self.policy.select_allowed(&(), allowed, rng)
+    }
+
+    fn probability_allowed(&self, _: &C, allowed: &[usize], action: &P::Action) -> Option<f64> {
+        self.policy.probability_allowed(&(), allowed, action)
+    }
+}
+
+impl<P: Retire<Context = ()>, C: ?Sized> Retire for IgnoreContext<P, C> {
+    fn retire(&mut self, arm: usize) -> Result<()> {
+        self.policy.retire(arm)
+    }
+
+    fn retired(&self) -> Vec<usize> {
+        self.policy.retired()
     }
 }
 

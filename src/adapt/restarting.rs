@@ -1,6 +1,8 @@
+use crate::live::Retire;
 use crate::mab::ChangingArms;
 use crate::math::nearly_equal;
 use crate::model::ChangeDetector;
+use crate::select::Roster;
 use crate::space::check_allowed;
 use crate::{Description, Origin, Policy, Result, check, memory};
 use rand::Rng;
@@ -56,6 +58,8 @@ pub struct Restarting<P> {
     initial: P,
     policy: P,
     probes: bool,
+    /// A retired arm is not probed, and is not the one that the others are compared with.
+    roster: Roster,
     rounds: u64,
     restarts: u64,
     /// The latest arms and rewards since the last change, the newest last.
@@ -79,6 +83,7 @@ impl<P: Policy<Context = (), Action = usize, Feedback = f64> + Clone> Restarting
         Ok(Self {
             initial: policy.clone(),
             policy,
+            roster: Roster::default(),
             probes: true,
             rounds: 0,
             restarts: 0,
@@ -138,7 +143,9 @@ impl<P: Policy<Context = (), Action = usize, Feedback = f64> + Clone> Restarting
             self.latest.pop_front();
         }
         self.record(arm, reward);
-        if let Some(rewards) = self.detectors[arm].rewards_since_change(arms) {
+        if let Some(rewards) = self.detectors[arm].rewards_since_change(arms)
+            && !self.roster.is_retired(arm)
+        {
             self.restart(arm, rewards);
         }
         if self.probes {
@@ -152,7 +159,9 @@ impl<P: Policy<Context = (), Action = usize, Feedback = f64> + Clone> Restarting
         self.latest.push_back((arm, reward));
         self.detectors[arm].record(reward);
         self.age += 1;
-        if self.detectors[arm].count() > self.detectors[self.most_played].count() {
+        if self.detectors[arm].count() > self.detectors[self.most_played].count()
+            && !self.roster.is_retired(arm)
+        {
             self.most_played = arm;
         }
     }
@@ -183,7 +192,7 @@ impl<P: Policy<Context = (), Action = usize, Feedback = f64> + Clone> Restarting
     #[inline]
     fn is_due(&self, arm: usize) -> bool {
         let (seen, leader) = (&self.detectors[arm], &self.detectors[self.most_played]);
-        if seen.count() == 0 || 4 * seen.count() >= leader.count() {
+        if seen.count() == 0 || 4 * seen.count() >= leader.count() || self.roster.is_retired(arm) {
             return false;
         }
         let (gap, age) = (leader.mean() - seen.mean(), self.age as f64);
@@ -240,6 +249,17 @@ impl<P: Policy<Context = (), Action = usize, Feedback = f64> + Clone> Policy for
         self.policy.validate(&(), &arm, &reward)
     }
 
+    fn spreads_batches(&self) -> bool {
+        self.policy.spreads_batches()
+    }
+
+    /// The test for a change does not see it. A probe takes one place in a batch.
+    fn update_pending(&mut self, _: &(), arm: &usize) -> Result<()> {
+        self.policy.update_pending(&(), arm)?;
+        self.probe.take_if(|probe| probe == arm && self.policy.spreads_batches());
+        Ok(())
+    }
+
     fn describe(&self) -> Description {
         let policy = self.initial.describe();
         let origin = Origin::of(false, self.probes && policy.origin() != Origin::Custom);
@@ -254,6 +274,7 @@ impl<P: ChangingArms + Clone> ChangingArms for Restarting<P> {
     fn add_arm(&mut self) -> Result<usize> {
         let arm = self.policy.add_arm()?;
         self.initial.add_arm()?;
+        self.roster.add_arm();
         self.detectors.push(ChangeDetector::default());
         self.probe_losses.push(0.0);
         self.unanswered.push(0);
@@ -277,12 +298,40 @@ impl<P: ChangingArms + Clone> ChangingArms for Restarting<P> {
     }
 }
 
+impl<P> Restarting<P> {
+    /// The wrapper's own part of a retirement.
+    fn leave_out(&mut self, arm: usize) -> Result<()> {
+        self.roster.retire(arm, self.detectors.len())?;
+        self.probe.take_if(|probe| *probe == arm);
+        if self.most_played == arm {
+            let remaining = (0..self.detectors.len()).filter(|&arm| !self.roster.is_retired(arm));
+            self.most_played =
+                remaining.max_by_key(|&arm| self.detectors[arm].count()).unwrap_or(arm);
+        }
+        Ok(())
+    }
+}
+
+impl<P: Retire<Context = (), Action = usize, Feedback = f64> + Clone> Retire for Restarting<P> {
+    fn retire(&mut self, arm: usize) -> Result<()> {
+        check::index("arm", arm, self.detectors.len())?;
+        self.policy.retire(arm)?;
+        self.initial.retire(arm)?;
+        self.leave_out(arm)
+    }
+
+    fn retired(&self) -> Vec<usize> {
+        self.policy.retired()
+    }
+}
+
 saved! {
     impl[P: Stored] Restarting<P> as "Restarting" {
         initial: P, policy: P, probes: bool, rounds: u64, restarts: u64, latest: VecDeque<(usize, f64)>,
         detectors: Vec<ChangeDetector>, most_played: usize, probe: Option<usize>, probe_losses: Vec<f64>
     }
     adding { unanswered: Vec<u64> = |policy| Some(&policy.unanswered).filter(|counts| counts.iter().any(|&count| count > 0)) }
+    retiring { roster, leave_out }
     restore {
         for arm in latest.iter().map(|round| round.0).chain([most_played]).chain(probe) {
             check::index("arm", arm, detectors.len())?;
@@ -294,6 +343,6 @@ saved! {
         let age = detectors.iter().map(ChangeDetector::count).fold(0, u64::saturating_add);
         check::count("rounds", rounds, age..=1 << 53)?;
         check::count("restarts", restarts, 0..=rounds)?;
-        Ok(Self { initial, policy, probes, rounds, restarts, latest, detectors, age, most_played, probe, probe_losses, unanswered })
+        Ok(Self { initial, policy, probes, roster: Roster::default(), rounds, restarts, latest, detectors, age, most_played, probe, probe_losses, unanswered })
     }
 }

@@ -1,3 +1,4 @@
+use crate::live::{Restrict, Retire};
 use crate::{Description, Error, Policy, Result};
 use rand::Rng;
 
@@ -98,8 +99,46 @@ impl<P: Policy + Clone> Policy for ScheduledRestarts<P> {
         self.policy.validate(context, action, feedback)
     }
 
+    fn spreads_batches(&self) -> bool {
+        self.policy.spreads_batches()
+    }
+
+    fn update_pending(&mut self, context: &P::Context, action: &P::Action) -> Result<()> {
+        self.policy.update_pending(context, action)
+    }
+
     fn describe(&self) -> Description {
         self.initial.describe().with("restarts", format_args!("at rounds {:?}", self.schedule))
+    }
+}
+
+impl<P: Restrict + Clone> Restrict for ScheduledRestarts<P> {
+    fn select_allowed(
+        &mut self,
+        context: &P::Context,
+        allowed: &[usize],
+        rng: &mut dyn Rng,
+    ) -> Result<P::Action> {
+        self.policy.select_allowed(context, allowed, rng)
+    }
+
+    fn probability_allowed(
+        &self,
+        context: &P::Context,
+        allowed: &[usize],
+        action: &P::Action,
+    ) -> Option<f64> {
+        self.policy.probability_allowed(context, allowed, action)
+    }
+}
+
+impl<P: Retire + Clone> Retire for ScheduledRestarts<P> {
+    fn retire(&mut self, arm: usize) -> Result<()> {
+        self.policy.retire(arm).and_then(|()| self.initial.retire(arm))
+    }
+
+    fn retired(&self) -> Vec<usize> {
+        self.policy.retired()
     }
 }
 

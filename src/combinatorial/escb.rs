@@ -199,6 +199,14 @@ impl<O: Oracle> Policy for Escb<O> {
         argmax_probability(&scratch.scores, position)
     }
 
+    fn spreads_batches(&self) -> bool {
+        true
+    }
+
+    fn update_pending(&mut self, _: &(), action: &Vec<usize>) -> Result<()> {
+        self.update(&(), action, &self.items.pending_values(action)?)
+    }
+
     fn describe(&self) -> Description {
         let is_default = self.rule == KlUcbRule::new(self.items.family);
         let rule = Description::new("ESCB", Origin::of(!is_default, is_default))

@@ -1,7 +1,7 @@
 //! What every combinatorial policy keeps: the oracle, and each item's statistics.
 
 use crate::math::Family;
-use crate::model::{ArmStatistics, Time};
+use crate::model::{ArmStatistics, Time, pending_reward};
 use crate::space::{Objective, Oracle, check_action};
 use crate::{Result, check};
 use rand::Rng;
@@ -59,6 +59,14 @@ impl<O: Oracle> Items<O> {
         }
         self.rounds += 1;
         Ok(())
+    }
+
+    /// The values that a pending play of these items counts as.
+    pub fn pending_values(&self, action: &[usize]) -> Result<Vec<f64>> {
+        action
+            .iter()
+            .map(|&item| pending_reward(&self.statistics, item, self.family.support()))
+            .collect()
     }
 
     /// An action with as many unseen items as can be, if there is one and they are rewards. An

@@ -125,6 +125,14 @@ impl<O: Oracle> Policy for CombUcb<O> {
         action.iter().zip(values).try_for_each(|(&item, &value)| selector.record(item, value))
     }
 
+    fn spreads_batches(&self) -> bool {
+        true
+    }
+
+    fn update_pending(&mut self, _: &(), action: &Vec<usize>) -> Result<()> {
+        self.update(&(), action, &self.items.pending_values(action)?)
+    }
+
     fn describe(&self) -> Description {
         let is_times = |factor: f64| self.exploration == factor * self.items.variance();
         Description::new("CombUCB1", Origin::of(is_times(6.0), is_times(2.0)))

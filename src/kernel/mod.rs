@@ -19,6 +19,7 @@ pub(crate) mod exploration;
 mod gp_ucb;
 mod kernel_ts;
 mod kernel_ucb;
+mod live;
 #[cfg(feature = "serde")]
 pub(crate) mod stored;
 mod thompson;

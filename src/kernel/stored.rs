@@ -89,6 +89,7 @@ impl RadiusSource {
 saved! {
     impl[K: Kernel + Stored] GpUcb<K> as "GpUcb" { posterior: GpPosterior<K>, radius: StoredRadius }
     from |policy| (policy.posterior(), StoredRadius::of(&policy.exploration, policy.posterior.noise()))
+    retiring { roster }
     restore { Ok(Self::exploring(radius.restore(posterior.points().arms(), 1.0)?, posterior)) }
 }
 
@@ -100,6 +101,7 @@ saved! {
         let radius = StoredRadius::of(&policy.exploration, policy.posterior.noise());
         (policy.posterior(), policy.reward_noise(), radius)
     }
+    retiring { roster }
     restore {
         let ratio = check::positive("noise", noise)? / posterior.noise();
         let mut exploration = radius.restore(posterior.points().arms(), ratio)?;
@@ -113,6 +115,7 @@ saved! {
         posterior: GpPosterior<K>, radius: StoredRadius
     }
     from |policy| (policy.posterior(), StoredRadius::of(&policy.exploration, policy.posterior().noise()))
+    retiring { roster }
     restore {
         let exploration = radius.restore(posterior.points().arms(), 1.0)?;
         let mut policy = Self::drawing(PosteriorDraws::new(posterior)?);

@@ -3,7 +3,7 @@
 use super::exploration::{Exploration, fixes_prior};
 use crate::model::{GaussianPosterior, PosteriorDraws};
 use crate::radius::Radius;
-use crate::select::{UntriedArms, argmax};
+use crate::select::{Roster, UntriedArms, argmax};
 use crate::{Description, Policy, Result};
 use rand::Rng;
 
@@ -16,13 +16,14 @@ const EXACT: Radius = Radius::Constant(1.0);
 /// Use it as [`KernelTs`](super::KernelTs) or `SpectralTs`. By default `v = 1`, the exact posterior.
 #[derive(Clone, Debug)]
 pub struct GaussianTs<P: GaussianPosterior> {
-    draws: PosteriorDraws<P>,
+    pub(super) draws: PosteriorDraws<P>,
     pub(crate) exploration: Exploration,
+    pub(crate) roster: Roster,
 }
 
 impl<P: GaussianPosterior> GaussianTs<P> {
     pub(crate) fn drawing(draws: PosteriorDraws<P>) -> Self {
-        Self { draws, exploration: Exploration::new(EXACT) }
+        Self { draws, exploration: Exploration::new(EXACT), roster: Roster::default() }
     }
 
     /// Keeps the stated prior and noise whatever the rewards say, and plays no arm at random. Fails
@@ -70,6 +71,9 @@ impl<P: GaussianPosterior> Policy for GaussianTs<P> {
     type Feedback = f64;
 
     fn select(&mut self, _: &(), rng: &mut dyn Rng) -> Result<usize> {
+        if let Some(remaining) = self.roster.remaining() {
+            return Ok(self.choose_among(&remaining, rng));
+        }
         Ok(match UntriedArms::if_due(self.posterior()) {
             Some(untried) => untried.choose(rng),
             None => argmax(self.draws.centred_draw(self.exploration(), rng), rng),

@@ -1,9 +1,10 @@
 //! The one upper-confidence policy on a Gaussian posterior, for points and for graphs.
 
 use super::exploration::{Exploration, fixes_prior};
+use crate::live::Restrict;
 use crate::model::GaussianPosterior;
 use crate::radius::Radius;
-use crate::select::{MarginalSelector, UntriedArms};
+use crate::select::{MarginalSelector, Roster, UntriedArms};
 use crate::version::Versioned;
 use crate::{Description, Policy, Result};
 use rand::Rng;
@@ -18,6 +19,7 @@ use std::marker::PhantomData;
 pub struct GaussianUcb<P, A> {
     pub(crate) posterior: Versioned<P>,
     pub(crate) exploration: Exploration,
+    pub(crate) roster: Roster,
     selector: MarginalSelector,
     assumption: PhantomData<A>,
 }
@@ -67,7 +69,13 @@ impl<P: GaussianPosterior, A: Assumption> From<P> for GaussianUcb<P, A> {
 impl<P: GaussianPosterior, A> GaussianUcb<P, A> {
     pub(crate) fn exploring(exploration: Exploration, posterior: P) -> Self {
         let (posterior, selector) = (Versioned::new(posterior), MarginalSelector::default());
-        Self { posterior, exploration, selector, assumption: PhantomData }
+        Self {
+            posterior,
+            exploration,
+            roster: Roster::default(),
+            selector,
+            assumption: PhantomData,
+        }
     }
 
     /// Keeps the stated prior and noise whatever the rewards say, and plays no arm at random. Fails
@@ -119,6 +127,9 @@ impl<P: GaussianPosterior, A: Assumption> Policy for GaussianUcb<P, A> {
 
     #[inline]
     fn select(&mut self, _: &(), rng: &mut dyn Rng) -> Result<usize> {
+        if let Some(remaining) = self.roster.remaining() {
+            return Ok(self.choose_among(&remaining, rng));
+        }
         match UntriedArms::if_due(self.posterior()) {
             Some(untried) => Ok(untried.choose(rng)),
             None => self.selector.best(&self.posterior, self.exploration(), rng),
@@ -137,10 +148,21 @@ impl<P: GaussianPosterior, A: Assumption> Policy for GaussianUcb<P, A> {
 
     #[inline]
     fn probability(&self, _: &(), &arm: &usize) -> Option<f64> {
+        if let Some(remaining) = self.roster.remaining() {
+            return self.probability_allowed(&(), &remaining, &arm);
+        }
         match UntriedArms::if_due(self.posterior()) {
             Some(untried) => untried.probability(arm),
             None => self.selector.probability(&self.posterior, self.exploration(), arm),
         }
+    }
+
+    fn spreads_batches(&self) -> bool {
+        true
+    }
+
+    fn update_pending(&mut self, _: &(), &arm: &usize) -> Result<()> {
+        self.posterior.update_pending(arm)
     }
 
     fn describe(&self) -> Description {

@@ -95,6 +95,14 @@ impl<P: Policy<Context = (), Action = usize, Feedback = f64>> Policy for Discret
         self.policy.validate(&(), &self.interval.cell(point, self.cells)?, reward)
     }
 
+    fn spreads_batches(&self) -> bool {
+        self.policy.spreads_batches()
+    }
+
+    fn update_pending(&mut self, _: &(), &point: &f64) -> Result<()> {
+        self.policy.update_pending(&(), &self.interval.cell(point, self.cells)?)
+    }
+
     fn describe(&self) -> Description {
         self.policy.describe().with("cells", self.cells)
     }

@@ -1,10 +1,12 @@
 //! Arms that come and go.
 
-use crate::space::check_allowed;
+use crate::live::{Restrict, Retire};
 use crate::{Description, Policy, Result};
 use rand::Rng;
 
-/// A policy that can take new arms, and choose among some of its arms only.
+/// A `K`-armed policy that can take new arms, and choose among some of its arms only.
+///
+/// It gives the policy [`Restrict`], which is that same choice in every family.
 ///
 /// ```
 /// use manyarms::{Policy, mab::{ChangingArms, Greedy}};
@@ -30,6 +32,16 @@ pub trait ChangingArms: Policy<Context = (), Action = usize, Feedback = f64> {
     /// The probability that `select_among` would now choose this arm, where the policy knows it.
     fn probability_among(&self, _allowed: &[usize], _arm: usize) -> Option<f64> {
         None
+    }
+}
+
+impl<P: ChangingArms + ?Sized> Restrict for P {
+    fn select_allowed(&mut self, _: &(), allowed: &[usize], rng: &mut dyn Rng) -> Result<usize> {
+        self.select_among(allowed, rng)
+    }
+
+    fn probability_allowed(&self, _: &(), allowed: &[usize], &arm: &usize) -> Option<f64> {
+        self.probability_among(allowed, arm)
     }
 }
 
@@ -89,24 +101,30 @@ impl<P: ChangingArms> Policy for Available<P> {
         self.policy.validate(&(), arm, reward)
     }
 
+    fn spreads_batches(&self) -> bool {
+        self.policy.spreads_batches()
+    }
+
+    fn update_pending(&mut self, _: &[usize], action: &Self::Action) -> Result<()> {
+        self.policy.update_pending(&(), action)
+    }
+
     fn describe(&self) -> Description {
         self.policy.describe()
+    }
+}
+
+impl<P: ChangingArms + Retire> Retire for Available<P> {
+    fn retire(&mut self, arm: usize) -> Result<()> {
+        self.policy.retire(arm)
+    }
+
+    fn retired(&self) -> Vec<usize> {
+        self.policy.retired()
     }
 }
 
 saved! {
     impl[P: Stored] Available<P> as "Available" { policy: P }
     restore { Ok(Self { policy }) }
-}
-
-/// The probability of `arm` in a choice among `allowed`, given that of each position in that list. There
-/// is none if the list is invalid, or if there is no such arm.
-pub(super) fn probability_in_list(
-    allowed: &[usize],
-    arm: usize,
-    arms: usize,
-    of_position: impl FnOnce(usize) -> Option<f64>,
-) -> Option<f64> {
-    check_allowed(allowed, arms).ok().filter(|()| arm < arms)?;
-    allowed.iter().position(|&listed| listed == arm).map_or(Some(0.0), of_position)
 }

@@ -1,7 +1,7 @@
 use super::{ChangingArms, Greedy};
+use crate::live::{Retire, Totals, WarmStart};
 use crate::model::ArmStatistics;
 use crate::select::uniform_index;
-use crate::space::check_allowed;
 use crate::{Description, Origin, Policy, Result, check};
 use rand::{Rng, RngExt};
 
@@ -88,7 +88,7 @@ impl Policy for EpsilonGreedy {
     #[inline]
     fn select(&mut self, _: &(), rng: &mut dyn Rng) -> Result<usize> {
         if rng.random::<f64>() < self.epsilon() {
-            Ok(uniform_index(self.statistics().arms(), rng))
+            Ok(self.greedy.roster().draw(self.statistics().arms(), rng))
         } else {
             self.greedy.select(&(), rng)
         }
@@ -100,7 +100,8 @@ impl Policy for EpsilonGreedy {
     }
 
     fn probability(&self, _: &(), arm: &usize) -> Option<f64> {
-        Some(self.mix(1.0 / self.statistics().arms() as f64, self.greedy.probability(&(), arm)?))
+        let uniform = self.greedy.roster().probability(*arm, self.statistics().arms());
+        Some(self.mix(uniform, self.greedy.probability(&(), arm)?))
     }
 
     #[inline]
@@ -123,7 +124,7 @@ impl ChangingArms for EpsilonGreedy {
     }
 
     fn select_among(&mut self, allowed: &[usize], rng: &mut dyn Rng) -> Result<usize> {
-        check_allowed(allowed, self.greedy.statistics().arms())?;
+        let allowed = &self.greedy.roster().admit(allowed, self.statistics().arms())?;
         if rng.random::<f64>() < self.epsilon() {
             Ok(allowed[uniform_index(allowed.len(), rng)])
         } else {
@@ -132,8 +133,35 @@ impl ChangingArms for EpsilonGreedy {
     }
 
     fn probability_among(&self, allowed: &[usize], arm: usize) -> Option<f64> {
-        let greedy = self.greedy.probability_among(allowed, arm)?;
-        Some(self.mix(f64::from(allowed.contains(&arm)) / allowed.len() as f64, greedy))
+        self.greedy.roster().probability_among(
+            allowed,
+            arm,
+            self.statistics().arms(),
+            |allowed, _| {
+                Some(
+                    self.mix(
+                        1.0 / allowed.len() as f64,
+                        self.greedy.probability_among(allowed, arm)?,
+                    ),
+                )
+            },
+        )
+    }
+}
+
+impl Retire for EpsilonGreedy {
+    fn retire(&mut self, arm: usize) -> Result<()> {
+        self.greedy.retire(arm)
+    }
+
+    fn retired(&self) -> Vec<usize> {
+        self.greedy.retired()
+    }
+}
+
+impl WarmStart for EpsilonGreedy {
+    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+        self.greedy.update_totals(&(), totals)
     }
 }
 

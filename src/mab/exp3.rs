@@ -1,6 +1,6 @@
+use crate::live::{Retire, Totals, WarmStart};
 use crate::model::{Batch, Losses};
-use crate::select::Softmax;
-use crate::select::uniform_index;
+use crate::select::{Roster, Softmax};
 use crate::{Description, Error, Origin, Policy, Result, check};
 use rand::{Rng, RngExt};
 use std::ops::RangeInclusive;
@@ -16,7 +16,8 @@ use std::ops::RangeInclusive;
 /// | [`mixed`](Self::mixed) | `−r / p`, with `p` mixed with a share `γ` of uniform play | `γ / K` | [`bounds::mixed_exp3`](crate::bounds::mixed_exp3) |
 ///
 /// [`with_horizon`](Self::with_horizon) or [`with_rate`](Self::with_rate) fixes the rate of the first
-/// two. The state is `L` and never the weights, so nothing overflows. The number of arms is fixed.
+/// two. The state is `L` and never the weights, so nothing overflows. No arm can be added, and a
+/// [retired](Retire) one leaves the rate as it was.
 ///
 /// **Late feedback.** `update_logged` divides by the probability given, and `update` by that of a
 /// choice of the arm that still waits for its reward: exactly so at once or in batches, and on
@@ -40,6 +41,7 @@ pub struct Exp3 {
     /// There is none for the anytime rate.
     fixed_rate: Option<f64>,
     losses: Losses,
+    roster: Roster,
     /// `ln K / K`.
     rate_factor: f64,
     rate: f64,
@@ -95,7 +97,8 @@ impl Exp3 {
         if matches!(self.estimator, Estimator::Mixed { .. }) {
             return Err(Error::other("the rate of Exp3 with uniform mixing is gamma / arms"));
         }
-        Self::of(self.estimator, Some(rate), self.losses)
+        let mut policy = Self::of(self.estimator, Some(rate), self.losses)?;
+        self.roster.retired().try_for_each(|arm| policy.retire(arm)).map(|()| policy)
     }
 
     /// Takes rewards in `range`, and maps them onto `[0, 1]`. Fails after the first reward.
@@ -114,7 +117,17 @@ impl Exp3 {
         )?;
         let softmax = Softmax::new(&losses.totals, rate, fixed_rate.is_none());
         let (chosen_rate, batch) = (rate, Batch::default());
-        Ok(Self { estimator, fixed_rate, losses, rate_factor, rate, softmax, chosen_rate, batch })
+        Ok(Self {
+            estimator,
+            fixed_rate,
+            losses,
+            roster: Roster::default(),
+            rate_factor,
+            rate,
+            softmax,
+            chosen_rate,
+            batch,
+        })
     }
 
     /// The rate `η` of this round.
@@ -135,14 +148,20 @@ impl Exp3 {
     #[inline]
     fn current(&self, arm: usize) -> f64 {
         let weight = self.softmax.weight(&self.losses.totals, arm);
-        (self.mix(weight) / self.softmax.total()).min(1.0)
+        (self.mix(arm, weight) / self.softmax.total()).min(1.0)
     }
 
     /// An arm's softmax weight, with uniform play mixed in on the same scale.
     #[inline]
-    fn mix(&self, weight: f64) -> f64 {
+    fn mix(&self, arm: usize, weight: f64) -> f64 {
         match self.estimator {
-            Estimator::Mixed { gamma } => (1.0 - gamma) * weight + self.rate * self.softmax.total(),
+            Estimator::Mixed { gamma } => {
+                let share = match self.roster.has_retired() {
+                    true => gamma * self.roster.probability(arm, self.losses.arms()),
+                    false => self.rate,
+                };
+                (1.0 - gamma) * weight + share * self.softmax.total()
+            }
             _ => weight,
         }
     }
@@ -206,12 +225,12 @@ impl Policy for Exp3 {
         let gamma = if let Estimator::Mixed { gamma } = self.estimator { gamma } else { 0.0 };
         let (uniform, totals) = (rng.random::<f64>(), &self.losses.totals);
         let (arm, weight) = if uniform < gamma {
-            let arm = uniform_index(totals.len(), rng);
+            let arm = self.roster.draw(totals.len(), rng);
             (arm, self.softmax.weight(totals, arm))
         } else {
             self.softmax.draw(totals, (uniform - gamma, 1.0 - gamma), rng)
         };
-        self.losses.choose(arm, self.softmax.total() / self.mix(weight));
+        self.losses.choose(arm, self.softmax.total() / self.mix(arm, weight));
         self.chosen_rate = self.rate;
         Ok(arm)
     }
@@ -256,8 +275,35 @@ impl Policy for Exp3 {
     }
 }
 
+impl Retire for Exp3 {
+    fn retire(&mut self, arm: usize) -> Result<()> {
+        if self.fixed_rate.is_some_and(|rate| rate < 1e-50) {
+            return Err(Error::other(
+                "Exp3 at a rate of 0 plays every arm alike, and can retire none",
+            ));
+        }
+        self.roster.retire(arm, self.losses.arms())?;
+        self.losses.retire(arm);
+        self.softmax.refresh(&self.losses.totals, self.rate);
+        Ok(())
+    }
+
+    fn retired(&self) -> Vec<usize> {
+        self.roster.retired().collect()
+    }
+}
+
+impl WarmStart for Exp3 {
+    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+        self.losses
+            .add_totals(totals)
+            .map(|()| self.softmax.refresh(&self.losses.totals, self.rate))
+    }
+}
+
 saved! {
     Exp3 as "Exp3" { estimator: Estimator, fixed_rate: Option<f64>, losses: Losses }
+    retiring { roster }
     carrying { softmax, chosen_rate, batch }
     restore { Self::of(estimator, fixed_rate, losses) }
 }

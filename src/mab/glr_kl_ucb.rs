@@ -1,6 +1,7 @@
+use crate::live::{Restrict, Retire};
 use crate::math::Family::Bernoulli;
 use crate::model::{Prefix, RewardRange};
-use crate::select::{argmax, argmax_probability};
+use crate::select::{Roster, argmax, argmax_probability};
 use crate::{Description, Origin, Policy, Result, check, memory};
 use rand::Rng;
 use std::ops::RangeInclusive;
@@ -45,6 +46,7 @@ pub struct GlrKlUcb {
     rounds: u64,
     restarts: u64,
     episodes: Vec<Episode>,
+    roster: Roster,
     scores: Vec<f64>,
 }
 
@@ -85,6 +87,7 @@ impl GlrKlUcb {
             rounds: 0,
             restarts: 0,
             episodes: vec![Episode::default(); arms],
+            roster: Roster::default(),
             scores: Vec::new(),
         })
     }
@@ -106,9 +109,16 @@ impl GlrKlUcb {
         self.restarts
     }
 
-    /// Each arm's index now, infinite while it has no reward since its restart.
+    /// Each arm's index now, infinite while it has no reward since its restart, and minus infinity once it
+    /// is retired.
     pub fn indices(&self) -> Vec<f64> {
-        self.episodes.iter().map(|episode| episode.index(self.rounds)).collect()
+        let mut indices = self.indices_of(0..self.episodes.len());
+        self.roster.overwrite(&mut indices, f64::NEG_INFINITY);
+        indices
+    }
+
+    fn indices_of(&self, arms: impl Iterator<Item = usize>) -> Vec<f64> {
+        arms.map(|arm| self.episodes[arm].index(self.rounds)).collect()
     }
 
     /// The arm that this round must explore, if any.
@@ -116,7 +126,7 @@ impl GlrKlUcb {
         let (arms, horizon) = (self.episodes.len() as f64, self.horizon as f64);
         let share = ((self.restarts + 1) as f64 * arms * horizon.ln() / horizon).sqrt().min(1.0);
         let place = self.rounds % (arms / share).ceil() as u64;
-        (place < arms as u64).then_some(place as usize)
+        (place < arms as u64).then_some(place as usize).filter(|&arm| !self.roster.is_retired(arm))
     }
 
     fn admit(&self, arm: usize, reward: f64) -> Result<f64> {
@@ -134,6 +144,7 @@ impl Policy for GlrKlUcb {
         Ok(self.forced().unwrap_or_else(|| {
             self.scores.clear();
             self.scores.extend(self.episodes.iter().map(|episode| episode.index(self.rounds)));
+            self.roster.overwrite(&mut self.scores, f64::NEG_INFINITY);
             argmax(&self.scores, rng)
         }))
     }
@@ -163,9 +174,48 @@ impl Policy for GlrKlUcb {
         self.admit(arm, reward).map(drop)
     }
 
+    fn spreads_batches(&self) -> bool {
+        true
+    }
+
+    fn update_pending(&mut self, _: &(), &arm: &usize) -> Result<()> {
+        let all = self.episodes[check::index("arm", arm, self.episodes.len())?].all;
+        self.episodes[arm].all = all.and(if all.count > 0 { all.mean() } else { 0.5 });
+        self.rounds += 1;
+        Ok(())
+    }
+
     fn describe(&self) -> Description {
         let rule = Description::new("GLR-klUCB", Origin::Published).with("horizon", self.horizon);
         self.range.describe(rule.with("restarts", if self.is_local { "local" } else { "global" }))
+    }
+}
+
+impl Restrict for GlrKlUcb {
+    fn select_allowed(&mut self, _: &(), allowed: &[usize], rng: &mut dyn Rng) -> Result<usize> {
+        let allowed = self.roster.admit(allowed, self.episodes.len())?;
+        let forced = self.forced().filter(|arm| allowed.contains(arm));
+        Ok(forced
+            .unwrap_or_else(|| allowed[argmax(&self.indices_of(allowed.iter().copied()), rng)]))
+    }
+
+    fn probability_allowed(&self, _: &(), allowed: &[usize], &arm: &usize) -> Option<f64> {
+        self.roster.probability_among(allowed, arm, self.episodes.len(), |allowed, position| {
+            match self.forced().filter(|arm| allowed.contains(arm)) {
+                Some(forced) => Some(f64::from(forced == arm)),
+                None => argmax_probability(&self.indices_of(allowed.iter().copied()), position),
+            }
+        })
+    }
+}
+
+impl Retire for GlrKlUcb {
+    fn retire(&mut self, arm: usize) -> Result<()> {
+        self.roster.retire(arm, self.episodes.len())
+    }
+
+    fn retired(&self) -> Vec<usize> {
+        self.roster.retired().collect()
     }
 }
 
@@ -173,6 +223,7 @@ saved! {
     GlrKlUcb as "GlrKlUcb" {
         horizon: u64, is_local: bool, range: RewardRange, rounds: u64, restarts: u64, episodes: Vec<Episode>
     }
+    retiring { roster }
     restore {
         check::count("restarts", restarts, 0..=check::count("rounds", rounds, 0..=1 << 53)?)?;
         for Episode { start, all, splits } in &episodes {

@@ -1,8 +1,10 @@
-use super::changing::{ChangingArms, probability_in_list};
+use super::changing::ChangingArms;
+use crate::live::{Retire, Totals, WarmStart};
 use crate::math::Family;
-use crate::model::{Arm, ArmStatistics, Incremental, Line, RewardRange};
-use crate::select::{Choice, IndexBounds, MaxTree, Memo, Retrials, argmax, argmax_probability};
-use crate::space::check_allowed;
+use crate::model::{Arm, ArmStatistics, Incremental, Line, RewardRange, pending_reward};
+use crate::select::{
+    Choice, IndexBounds, MaxTree, Memo, Retrials, Roster, argmax, argmax_probability,
+};
 use crate::version::{Version, Versioned};
 use crate::{Description, Origin, Policy, Result, check};
 use rand::Rng;
@@ -28,6 +30,8 @@ pub struct Imed {
     family: Family,
     range: RewardRange,
     statistics: Versioned<ArmStatistics>,
+    /// A retired arm is left out of the bounds, and of `m*`.
+    roster: Roster,
     best_mean: BestMean,
     /// A line above each negated index. The level is `m*`, in which a negated index is concave, so that a
     /// tangent stays valid whether `m*` rises or falls.
@@ -72,6 +76,7 @@ impl Imed {
             family,
             range,
             statistics: Versioned::new(statistics),
+            roster: Roster::default(),
             choice: Memo::default(),
             scores: Vec::new(),
         }
@@ -91,10 +96,27 @@ impl Imed {
         &self.statistics
     }
 
-    /// Each arm's index now, minus infinity while it is unplayed or [due](super#rewards-near-zero).
+    /// Each arm's index now, minus infinity while it is unplayed or [due](super#rewards-near-zero),
+    /// and infinite once it is retired.
     pub fn indices(&self) -> Vec<f64> {
-        let scores = scores(self.family, &self.statistics, 0..self.statistics.arms());
-        self.retrials.promote(scores.map(|score| -score).collect(), f64::NEG_INFINITY)
+        let mut indices = vec![f64::INFINITY; self.statistics.arms()];
+        let scores = scores(self.family, &self.statistics, self.remaining());
+        self.remaining().zip(scores).for_each(|(arm, score)| indices[arm] = -score);
+        self.retrials.promote(indices, f64::NEG_INFINITY)
+    }
+
+    fn remaining(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.statistics.arms()).filter(|&arm| !self.roster.is_retired(arm))
+    }
+
+    #[inline(always)]
+    fn learn(&mut self, arm: usize, reward: f64) {
+        self.statistics.observe(arm, reward);
+        if !self.roster.is_retired(arm) {
+            self.retrials.record(arm, reward, &*self.statistics);
+            self.best_mean.update(arm, &self.statistics);
+            self.bounds.update(arm, key(self.statistics.arm(arm)), tangent(self.family));
+        }
     }
 
     #[inline(always)]
@@ -135,6 +157,7 @@ fn played_mean(statistics: &ArmStatistics, arm: usize) -> f64 {
 /// Tracks `m*`. The arm that was played last stays out of the tree, so playing it again costs `O(1)`.
 #[derive(Clone, Debug)]
 struct BestMean {
+    /// It is no arm's number after that arm has been retired.
     latest: usize,
     others: MaxTree<f64>,
 }
@@ -149,9 +172,19 @@ impl BestMean {
     #[inline]
     fn update(&mut self, arm: usize, statistics: &ArmStatistics) {
         if arm != self.latest {
-            self.others.set(self.latest, played_mean(statistics, self.latest));
+            if self.latest < statistics.arms() {
+                self.others.set(self.latest, played_mean(statistics, self.latest));
+            }
             self.others.set(arm, NO_MEAN);
             self.latest = arm;
+        }
+    }
+
+    /// Leaves out an arm, which must not be updated again.
+    fn retire(&mut self, arm: usize) {
+        self.others.set(arm, NO_MEAN);
+        if self.latest == arm {
+            self.latest = usize::MAX;
         }
     }
 
@@ -208,24 +241,33 @@ impl Policy for Imed {
 
     #[inline]
     fn update(&mut self, _: &(), &arm: &usize, &reward: &f64) -> Result<()> {
-        let reward = self.admit(arm, reward)?;
-        self.statistics.observe(arm, reward);
-        self.retrials.record(arm, reward, &*self.statistics);
-        self.best_mean.update(arm, &self.statistics);
-        self.bounds.update(arm, key(self.statistics.arm(arm)), tangent(self.family));
+        self.learn(arm, self.admit(arm, reward)?);
         Ok(())
     }
 
     fn probability(&self, _: &(), &arm: &usize) -> Option<f64> {
         let arms = self.statistics.arms();
         let due = self.retrials.probability(arm).filter(|_| arm < arms);
-        due.or_else(|| self.choice.get(&self.statistics.version())?.probability(arm))
-            .or_else(|| self.scan(0..arms, arm))
+        due.or_else(|| self.choice.get(&self.statistics.version())?.probability(arm)).or_else(
+            || match self.remaining().position(|listed| listed == arm) {
+                Some(position) => self.scan(self.remaining(), position),
+                None => (arm < arms).then_some(0.0),
+            },
+        )
     }
 
     #[inline]
     fn validate(&self, _: &(), &arm: &usize, &reward: &f64) -> Result<()> {
         self.admit(arm, reward).map(drop)
+    }
+
+    fn spreads_batches(&self) -> bool {
+        true
+    }
+
+    fn update_pending(&mut self, _: &(), &arm: &usize) -> Result<()> {
+        self.learn(arm, pending_reward(&*self.statistics, arm, self.family.support())?);
+        Ok(())
     }
 
     fn describe(&self) -> Description {
@@ -238,15 +280,17 @@ impl ChangingArms for Imed {
     fn add_arm(&mut self) -> Result<usize> {
         let arm = self.statistics.add_arm()?;
         self.retrials.add_arm();
+        self.roster.add_arm();
         self.bounds.add_arm(arm, tangent(self.family));
         if arm == self.best_mean.others.items() {
             self.best_mean = BestMean::new(&self.statistics, 2 * arm);
+            self.roster.retired().for_each(|arm| self.best_mean.retire(arm));
         }
         Ok(arm)
     }
 
     fn select_among(&mut self, allowed: &[usize], rng: &mut dyn Rng) -> Result<usize> {
-        check_allowed(allowed, self.statistics.arms())?;
+        let allowed = &self.roster.admit(allowed, self.statistics.arms())?;
         if let Some(arm) = self.retrials.among(allowed).draw(rng) {
             return Ok(arm);
         }
@@ -256,15 +300,41 @@ impl ChangingArms for Imed {
     }
 
     fn probability_among(&self, allowed: &[usize], arm: usize) -> Option<f64> {
-        probability_in_list(allowed, arm, self.statistics.arms(), |position| {
+        self.roster.probability_among(allowed, arm, self.statistics.arms(), |allowed, position| {
             let due = self.retrials.among(allowed).probability(arm);
             due.or_else(|| self.scan(allowed.iter().copied(), position))
         })
     }
 }
 
+impl Retire for Imed {
+    fn retire(&mut self, arm: usize) -> Result<()> {
+        self.roster.retire(arm, self.statistics.arms())?;
+        self.best_mean.retire(arm);
+        self.bounds.withdraw(arm);
+        self.retrials.retire(arm);
+        self.choice = Memo::default();
+        Ok(())
+    }
+
+    fn retired(&self) -> Vec<usize> {
+        self.roster.retired().collect()
+    }
+}
+
+impl WarmStart for Imed {
+    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+        let totals = self.range.admit_totals_of(totals, self.family, &self.statistics)?;
+        self.statistics.add_totals(&totals);
+        let old =
+            std::mem::replace(self, Self::of(self.family, self.range, self.statistics().clone()));
+        old.roster.retired().try_for_each(|arm| self.retire(arm))
+    }
+}
+
 saved! {
     Imed as "Imed" { family: Family, range: RewardRange, statistics: ArmStatistics }
+    retiring { roster }
     carrying { bounds, retrials }
     restore {
         crate::model::Statistics::check_support(&statistics, family.support())?;

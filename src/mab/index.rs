@@ -1,11 +1,12 @@
 //! The policy that plays the largest index.
 
-use super::changing::{ChangingArms, probability_in_list};
+use super::changing::ChangingArms;
+use crate::live::{Retire, Totals, WarmStart};
 use crate::math::Family;
 use crate::model::{Arm, ArmStatistics, IndexRule, RewardRange, Statistics, Time};
-use crate::select::{IndexSelector, Retrials};
-use crate::space::check_allowed;
-use crate::{Description, Policy, Result, check};
+use crate::model::{TotalsCheck, pending_reward};
+use crate::select::{IndexSelector, Retrials, Roster};
+use crate::{Description, MAX_MAGNITUDE, Policy, Result, check};
 use rand::Rng;
 use std::ops::RangeInclusive;
 
@@ -67,7 +68,7 @@ impl<R: IndexRule, S: Statistics> IndexPolicy<R, S> {
 
     fn of(selector: IndexSelector<R, S>, range: RewardRange) -> Self {
         let retrials = Retrials::new(selector.rule().reward_family(), selector.statistics());
-        Self { selector, range, retrials }
+        Self { retrials: retrials.without(selector.roster()), selector, range }
     }
 
     /// The same statistics under a changed rule.
@@ -100,8 +101,19 @@ impl<R: IndexRule, S: Statistics> IndexPolicy<R, S> {
     }
 
     #[inline]
+    pub(super) fn roster(&self) -> &Roster {
+        self.selector.roster()
+    }
+
+    #[inline]
     fn rounds(&self) -> u64 {
         self.statistics().rounds()
+    }
+
+    #[inline(always)]
+    fn learn(&mut self, arm: usize, reward: f64) {
+        self.selector.observe(arm, reward);
+        self.retrials.record(arm, reward, self.selector.statistics());
     }
 
     #[inline(always)]
@@ -126,9 +138,7 @@ impl<R: IndexRule, S: Statistics> Policy for IndexPolicy<R, S> {
 
     #[inline]
     fn update(&mut self, _: &(), &arm: &usize, &reward: &f64) -> Result<()> {
-        let reward = self.admit(arm, reward)?;
-        self.selector.observe(arm, reward);
-        self.retrials.record(arm, reward, self.selector.statistics());
+        self.learn(arm, self.admit(arm, reward)?);
         Ok(())
     }
 
@@ -143,6 +153,15 @@ impl<R: IndexRule, S: Statistics> Policy for IndexPolicy<R, S> {
         self.admit(arm, reward).map(drop)
     }
 
+    fn spreads_batches(&self) -> bool {
+        true
+    }
+
+    fn update_pending(&mut self, _: &(), &arm: &usize) -> Result<()> {
+        self.learn(arm, pending_reward(self.statistics(), arm, self.rule().support())?);
+        Ok(())
+    }
+
     fn describe(&self) -> Description {
         self.range.describe(self.statistics().describe(self.rule().describe()))
     }
@@ -154,16 +173,50 @@ impl<R: IndexRule, S: Statistics> ChangingArms for IndexPolicy<R, S> {
     }
 
     fn select_among(&mut self, allowed: &[usize], rng: &mut dyn Rng) -> Result<usize> {
-        check_allowed(allowed, self.selector.statistics().arms())?;
+        let allowed = &self.roster().admit(allowed, self.statistics().arms())?;
         let due = self.retrials.among(allowed).draw(rng);
         due.map_or_else(|| self.selector.best_among(allowed, self.rounds(), rng), Ok)
     }
 
     fn probability_among(&self, allowed: &[usize], arm: usize) -> Option<f64> {
-        probability_in_list(allowed, arm, self.statistics().arms(), |position| {
-            let due = self.retrials.among(allowed).probability(arm);
-            due.or_else(|| self.selector.probability_among(allowed, position, self.rounds()))
-        })
+        self.roster().probability_among(
+            allowed,
+            arm,
+            self.statistics().arms(),
+            |allowed, position| {
+                let due = self.retrials.among(allowed).probability(arm);
+                due.or_else(|| self.selector.probability_among(allowed, position, self.rounds()))
+            },
+        )
+    }
+}
+
+impl<R: IndexRule, S: Statistics> Retire for IndexPolicy<R, S> {
+    fn retire(&mut self, arm: usize) -> Result<()> {
+        self.selector.retire(arm).map(|()| self.retrials.retire(arm))
+    }
+
+    fn retired(&self) -> Vec<usize> {
+        self.roster().retired().collect()
+    }
+}
+
+impl<R: IndexRule> WarmStart for IndexPolicy<R> {
+    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+        let (rule, arms, rounds) = (self.rule(), self.statistics().arms(), self.rounds());
+        let summary = |mean, variance| rule.summary(Arm { count: 2.0, mean, variance });
+        let noise = |mean| match rule.reward_family() {
+            Some(family) => Some(family.variance(mean)),
+            None => (summary(mean, 0.0) == summary(mean, 1.0)).then_some(0.0),
+        };
+        let support =
+            rule.support().start().max(-MAX_MAGNITUDE)..=rule.support().end().min(MAX_MAGNITUDE);
+        let totals =
+            self.range.admit_totals(totals, TotalsCheck { arms, rounds, support, noise })?;
+        self.selector.add_totals(&totals);
+        self.retrials =
+            Retrials::new(self.rule().reward_family(), self.statistics()).without(self.roster());
+        Ok(())
     }
 }
 

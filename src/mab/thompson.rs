@@ -1,9 +1,9 @@
 use super::changing::ChangingArms;
+use crate::live::{Retire, Totals, WarmStart};
 use crate::math::{Family, SplitMix};
-use crate::model::{ArmStatistics, OtherArms, Posterior, RewardRange, Statistics};
+use crate::model::{ArmStatistics, OtherArms, Posterior, Priors, RewardRange, Statistics};
 use crate::select::argmax;
-use crate::select::{Retrials, Thinning};
-use crate::space::check_allowed;
+use crate::select::{Retrials, Roster, Thinning};
 use crate::{Description, Origin, Policy, Result, check};
 use rand::Rng;
 use std::ops::RangeInclusive;
@@ -27,7 +27,9 @@ pub type Thompson = PosteriorSampling<ArmStatistics>;
 /// [`ForgettingThompson`](super::ForgettingThompson) on recent ones.
 #[derive(Clone, Debug)]
 pub struct PosteriorSampling<S> {
-    prior: Posterior,
+    priors: Priors,
+    /// A retired arm has a [hopeless](Posterior::hopeless) belief in every draw.
+    roster: Roster,
     /// Whether the prior follows the rewards' scale and, once the memory is full, rewards count up to twice.
     /// That is the forgetting form's default.
     is_sharpened: bool,
@@ -73,18 +75,19 @@ impl Thompson {
 
 impl<S: Statistics> PosteriorSampling<S> {
     pub(super) fn of(
-        prior: Posterior,
+        priors: impl Into<Priors>,
         is_sharpened: bool,
         range: RewardRange,
         statistics: S,
     ) -> Self {
-        let thinning = statistics
-            .latest_weight()
-            .is_none()
-            .then(|| Thinning::new(statistics.arms(), beliefs(&prior, is_sharpened, &statistics)));
+        let (priors, roster) = (priors.into(), Roster::default());
+        let thinning = statistics.latest_weight().is_none().then(|| {
+            Thinning::new(statistics.arms(), beliefs(&priors, &roster, is_sharpened, &statistics))
+        });
         Self {
-            retrials: Retrials::new(Some(prior.family()), &statistics),
-            prior,
+            retrials: Retrials::new(Some(priors.common.family()), &statistics),
+            priors,
+            roster,
             is_sharpened,
             range,
             statistics,
@@ -95,11 +98,26 @@ impl<S: Statistics> PosteriorSampling<S> {
 
     /// Sets every arm's prior, which must be of the policy's family. The rule is then the published one.
     pub fn with_prior(self, prior: Posterior) -> Result<Self> {
-        Ok(Self::of(prior.checked(self.family())?, false, self.range, self.statistics))
+        let prior = prior.checked(self.family())?;
+        self.starting_from(prior.into())
+    }
+
+    /// Gives each arm a prior of its own. An arm that is added later has the common one. Fails unless there
+    /// is one for each arm, of the policy's family.
+    pub fn with_priors(self, priors: impl Into<Vec<Posterior>>) -> Result<Self> {
+        let priors = priors.into();
+        check::length("the priors", priors.len(), self.statistics.arms())?;
+        let priors = Priors::new(self.priors.common, priors)?;
+        self.starting_from(priors)
+    }
+
+    fn starting_from(self, priors: Priors) -> Result<Self> {
+        let mut policy = Self::of(priors, false, self.range, self.statistics);
+        self.roster.retired().try_for_each(|arm| policy.retire(arm)).map(|()| policy)
     }
 
     pub(super) fn family(&self) -> Family {
-        self.prior.family()
+        self.priors.common.family()
     }
 
     /// Takes Bernoulli-family rewards in `range`. They are mapped onto `[0, 1]`, which is then the
@@ -117,7 +135,7 @@ impl<S: Statistics> PosteriorSampling<S> {
     /// Each arm's posterior.
     pub fn posteriors(&self) -> Vec<Posterior> {
         (0..self.statistics.arms())
-            .map(beliefs(&self.prior, self.is_sharpened, &self.statistics))
+            .map(beliefs(&self.priors, &Roster::default(), self.is_sharpened, &self.statistics))
             .collect()
     }
 
@@ -130,7 +148,10 @@ impl<S: Statistics> PosteriorSampling<S> {
     #[inline]
     fn update_arm(&mut self, arm: usize) {
         if let Some(thinning) = &mut self.thinning {
-            thinning.update(arm, beliefs(&self.prior, self.is_sharpened, &self.statistics));
+            thinning.update(
+                arm,
+                beliefs(&self.priors, &self.roster, self.is_sharpened, &self.statistics),
+            );
         }
     }
 
@@ -145,8 +166,8 @@ impl<S: Statistics> PosteriorSampling<S> {
         let totals = (0..self.statistics.arms()).map(|arm| self.statistics.totals(arm));
         let (count, sum) = totals.fold((0.0, 0.0), |all, arm| (all.0 + arm.0, all.1 + arm.1));
         let prior = Posterior::in_scale(self.family(), count, sum);
-        if !prior.is_within(1.5, self.prior) {
-            self.prior = prior;
+        if !prior.is_within(1.5, self.priors.common) {
+            self.priors.common = prior;
             self.update_all_arms();
         }
     }
@@ -156,7 +177,7 @@ impl<S: Statistics> PosteriorSampling<S> {
         let rng = &mut SplitMix(rng.next_u64());
         self.scores.clear();
         self.scores.extend(
-            arms.map(beliefs(&self.prior, self.is_sharpened, &self.statistics))
+            arms.map(beliefs(&self.priors, &self.roster, self.is_sharpened, &self.statistics))
                 .map(|belief| belief.draw(rng)),
         );
         argmax(&self.scores, rng)
@@ -165,16 +186,22 @@ impl<S: Statistics> PosteriorSampling<S> {
 
 #[inline]
 fn beliefs<S: Statistics>(
-    prior: &Posterior,
+    priors: &Priors,
+    roster: &Roster,
     is_sharpened: bool,
     statistics: &S,
 ) -> impl Fn(usize) -> Posterior + Copy {
     let counts_more = is_sharpened && statistics.is_memory_full();
+    let is_alike = !priors.has_own() && !roster.has_retired();
     #[inline(always)]
     move |arm| {
         let (count, sum) = statistics.totals(arm);
         let weight = if S::FORGETS && counts_more { 1.0 + count / (count + 10.0) } else { 1.0 };
-        prior.after(weight * count, weight * sum)
+        match is_alike {
+            true => priors.common.after(weight * count, weight * sum),
+            false if roster.is_retired(arm) => Posterior::hopeless(priors.common.family()),
+            false => priors.of(arm).after(weight * count, weight * sum),
+        }
     }
 }
 
@@ -189,9 +216,10 @@ impl<S: Statistics> Policy for PosteriorSampling<S> {
             return Ok(arm);
         }
         Ok(match &mut self.thinning {
-            Some(thinning) => {
-                thinning.best(beliefs(&self.prior, self.is_sharpened, &self.statistics), rng)
-            }
+            Some(thinning) => thinning.best(
+                beliefs(&self.priors, &self.roster, self.is_sharpened, &self.statistics),
+                rng,
+            ),
             None => self.draw_all(0..self.statistics.arms(), rng),
         })
     }
@@ -231,7 +259,10 @@ impl<S: Statistics> Policy for PosteriorSampling<S> {
                 .describe(rule)
                 .with("prior", "learnt")
                 .with("weight of a reward", "1 + n/(n + 10) once the memory is full"),
-            false => self.prior.describe(rule),
+            false if self.priors.has_own() => {
+                self.family().describe(rule).with("prior", "each arm's own")
+            }
+            false => self.priors.common.describe(rule),
         };
         self.range.describe(self.statistics.describe(rule))
     }
@@ -241,25 +272,49 @@ impl<S: Statistics> ChangingArms for PosteriorSampling<S> {
     fn add_arm(&mut self) -> Result<usize> {
         let arm = self.statistics.add_arm()?;
         self.retrials.add_arm();
+        self.roster.add_arm();
         if let Some(thinning) = &mut self.thinning {
-            thinning.add_arm(self.prior);
+            thinning.add_arm(self.priors.common);
         }
         Ok(arm)
     }
 
     fn select_among(&mut self, allowed: &[usize], rng: &mut dyn Rng) -> Result<usize> {
-        check_allowed(allowed, self.statistics.arms())?;
+        let allowed = &self.roster.admit(allowed, self.statistics.arms())?;
         let due = self.retrials.among(allowed).draw(rng);
         Ok(due.unwrap_or_else(|| allowed[self.draw_all(allowed.iter().copied(), rng)]))
     }
 }
 
+impl<S: Statistics> Retire for PosteriorSampling<S> {
+    fn retire(&mut self, arm: usize) -> Result<()> {
+        self.roster.retire(arm, self.statistics.arms())?;
+        self.retrials.retire(arm);
+        self.update_arm(arm);
+        Ok(())
+    }
+
+    fn retired(&self) -> Vec<usize> {
+        self.roster.retired().collect()
+    }
+}
+
+impl WarmStart for Thompson {
+    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+        let totals = self.range.admit_totals_of(totals, self.family(), &self.statistics)?;
+        self.statistics.add_totals(&totals);
+        *self = self.clone().starting_from(self.priors.clone())?;
+        Ok(())
+    }
+}
+
 saved! {
-    impl[S: Statistics + Stored] PosteriorSampling<S> as "PosteriorSampling" { prior: Posterior, range: RewardRange, statistics: S }
+    impl[S: Statistics + Stored] PosteriorSampling<S> as "PosteriorSampling" { priors: Priors, range: RewardRange, statistics: S }
     adding { sharpened: () = |policy| policy.is_sharpened.then_some(()) }
+    retiring { roster }
     carrying { thinning, retrials }
     restore {
-        statistics.check_support(prior.family().support())?;
-        Ok(Self::of(prior, sharpened.is_some(), range, statistics))
+        statistics.check_support(priors.common.family().support())?;
+        Ok(Self::of(priors, sharpened.is_some(), range, statistics))
     }
 }

@@ -1,5 +1,6 @@
+use crate::live::{Retire, Totals, WarmStart};
 use crate::model::{Batch, Losses};
-use crate::select::TsallisWeights;
+use crate::select::{Roster, TsallisWeights};
 use crate::{Description, Origin, Policy, Result};
 use rand::Rng;
 use std::ops::RangeInclusive;
@@ -20,7 +21,7 @@ const BASELINE: f64 = 0.5;
 ///
 /// The guarantees are [`bounds::tsallis_inf`](crate::bounds::tsallis_inf) and its neighbours. Late
 /// feedback and rewards to others' choices are treated as in [`Exp3`](super::Exp3), and a whole batch
-/// takes `B` from the round in which it was chosen. The number of arms is fixed.
+/// takes `B` from the round in which it was chosen. No arm can be added.
 ///
 /// **Cost:** with reduced variance a round is two vectorised passes, `O(K)`. With importance weights
 /// it is `O(log K)`, and one such pass every `sqrt t / 64` rounds or more. Memory is `O(K)`.
@@ -31,6 +32,7 @@ const BASELINE: f64 = 0.5;
 pub struct TsallisInf {
     reduced_variance: bool,
     losses: Losses,
+    roster: Roster,
     weights: TsallisWeights,
     /// Only the reduced-variance estimator needs it, since its baselines depend on the probabilities.
     batch: Batch,
@@ -54,7 +56,13 @@ impl TsallisInf {
 
     fn of(reduced_variance: bool, losses: Losses) -> Self {
         let weights = TsallisWeights::new(&losses.totals, scale(reduced_variance, losses.round()));
-        Self { reduced_variance, losses, weights, batch: Batch::default() }
+        Self {
+            reduced_variance,
+            losses,
+            roster: Roster::default(),
+            weights,
+            batch: Batch::default(),
+        }
     }
 
     /// Each arm's estimated total loss `L`.
@@ -64,12 +72,21 @@ impl TsallisInf {
 
     /// Each arm's probability in this round.
     pub fn probabilities(&self) -> Vec<f64> {
-        self.losses().iter().map(|&loss| self.weights.probability(loss)).collect()
+        (0..self.losses.arms()).filter_map(|arm| self.probability(&(), &arm)).collect()
     }
 
     #[inline]
     fn current(&self, arm: usize) -> f64 {
         self.weights.probability(self.losses.totals[arm])
+    }
+
+    /// Follows any change to the losses.
+    fn reweigh(&mut self) {
+        self.weights.refresh(
+            &self.losses.totals,
+            0.0,
+            scale(self.reduced_variance, self.losses.round()),
+        );
     }
 
     #[inline]
@@ -80,7 +97,7 @@ impl TsallisInf {
         let weight = answer.or_else(|| self.losses.weigh_unchosen(arm, logged, self.current(arm)));
         let Some(importance) = weight else {
             if self.losses.add_unweighted(arm, reward) {
-                self.weights.refresh(&self.losses.totals, 0.0, scale(self.reduced_variance, round));
+                self.reweigh();
             }
             return Ok(());
         };
@@ -153,7 +170,8 @@ impl Policy for TsallisInf {
 
     #[inline]
     fn probability(&self, _: &(), &arm: &usize) -> Option<f64> {
-        (arm < self.losses.arms()).then(|| self.current(arm))
+        (arm < self.losses.arms())
+            .then(|| if self.roster.is_retired(arm) { 0.0 } else { self.current(arm) })
     }
 
     #[inline]
@@ -181,8 +199,28 @@ impl Policy for TsallisInf {
     }
 }
 
+impl Retire for TsallisInf {
+    fn retire(&mut self, arm: usize) -> Result<()> {
+        self.roster.retire(arm, self.losses.arms())?;
+        self.losses.retire(arm);
+        self.reweigh();
+        Ok(())
+    }
+
+    fn retired(&self) -> Vec<usize> {
+        self.roster.retired().collect()
+    }
+}
+
+impl WarmStart for TsallisInf {
+    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+        self.losses.add_totals(totals).map(|()| self.reweigh())
+    }
+}
+
 saved! {
     TsallisInf as "TsallisInf" { reduced_variance: bool, losses: Losses }
+    retiring { roster }
     carrying { weights, batch }
     restore { Ok(Self::of(reduced_variance, losses)) }
 }

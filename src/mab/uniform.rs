@@ -1,6 +1,6 @@
-use super::changing::{ChangingArms, probability_in_list};
-use crate::select::uniform_index;
-use crate::space::check_allowed;
+use super::changing::ChangingArms;
+use crate::live::Retire;
+use crate::select::{Roster, uniform_index};
 use crate::{Description, Origin, Policy, Result, check};
 use rand::Rng;
 
@@ -10,12 +10,13 @@ use rand::Rng;
 #[derive(Clone, Debug)]
 pub struct Uniform {
     arms: usize,
+    roster: Roster,
 }
 
 impl Uniform {
     /// The policy on `arms` arms.
     pub fn new(arms: usize) -> Result<Self> {
-        Ok(Self { arms: check::arms(arms)? })
+        Ok(Self { arms: check::arms(arms)?, roster: Roster::default() })
     }
 }
 
@@ -26,7 +27,7 @@ impl Policy for Uniform {
 
     #[inline]
     fn select(&mut self, _: &(), rng: &mut dyn Rng) -> Result<usize> {
-        Ok(uniform_index(self.arms, rng))
+        Ok(self.roster.draw(self.arms, rng))
     }
 
     #[inline]
@@ -36,7 +37,7 @@ impl Policy for Uniform {
 
     #[inline]
     fn probability(&self, _: &(), &arm: &usize) -> Option<f64> {
-        (arm < self.arms).then(|| 1.0 / self.arms as f64)
+        (arm < self.arms).then(|| self.roster.probability(arm, self.arms))
     }
 
     #[inline]
@@ -53,20 +54,34 @@ impl Policy for Uniform {
 impl ChangingArms for Uniform {
     fn add_arm(&mut self) -> Result<usize> {
         self.arms = check::arms(self.arms + 1)?;
+        self.roster.add_arm();
         Ok(self.arms - 1)
     }
 
     fn select_among(&mut self, allowed: &[usize], rng: &mut dyn Rng) -> Result<usize> {
-        check_allowed(allowed, self.arms)?;
+        let allowed = self.roster.admit(allowed, self.arms)?;
         Ok(allowed[uniform_index(allowed.len(), rng)])
     }
 
     fn probability_among(&self, allowed: &[usize], arm: usize) -> Option<f64> {
-        probability_in_list(allowed, arm, self.arms, |_| Some(1.0 / allowed.len() as f64))
+        self.roster.probability_among(allowed, arm, self.arms, |allowed, _| {
+            Some(1.0 / allowed.len() as f64)
+        })
+    }
+}
+
+impl Retire for Uniform {
+    fn retire(&mut self, arm: usize) -> Result<()> {
+        self.roster.retire(arm, self.arms)
+    }
+
+    fn retired(&self) -> Vec<usize> {
+        self.roster.retired().collect()
     }
 }
 
 saved! {
     Uniform as "Uniform" { arms: usize }
+    retiring { roster }
     restore { Self::new(arms) }
 }

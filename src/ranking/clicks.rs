@@ -1,7 +1,9 @@
 //! What a click says about a list.
 
+use crate::select::Roster;
 use crate::space::check_list;
 use crate::{Result, check};
+use std::borrow::Cow;
 
 /// Fails unless the list fills the slots with distinct items, and any click is inside it.
 #[inline]
@@ -25,4 +27,15 @@ pub(super) fn read(list: &[usize], click: Option<usize>) -> &[usize] {
 #[inline]
 pub(super) fn rewards(list: &[usize], click: Option<usize>) -> impl Iterator<Item = (usize, f64)> {
     list.iter().enumerate().map(move |(slot, &item)| (item, f64::from(click == Some(slot))))
+}
+
+/// The `allowed` items that are not retired. Fails if the list is invalid, or if they cannot fill the slots.
+pub(super) fn admit<'a>(
+    roster: &Roster,
+    allowed: &'a [usize],
+    slots: usize,
+    items: usize,
+) -> Result<Cow<'a, [usize]>> {
+    let allowed = roster.admit(allowed, items)?;
+    check::count("the number of allowed items", allowed.len(), slots..=items).map(|_| allowed)
 }

@@ -1,4 +1,5 @@
 use super::clicks;
+use crate::live::{Restrict, Retire};
 use crate::math::Family;
 use crate::model::{ArmStatistics, KlUcbRule};
 use crate::select::IndexSelector;
@@ -101,9 +102,48 @@ impl Policy for Rba {
         slots.try_for_each(|(learner, (item, reward))| learner.record(item, reward))
     }
 
+    fn spreads_batches(&self) -> bool {
+        true
+    }
+
+    fn update_pending(&mut self, _: &(), list: &Vec<usize>) -> Result<()> {
+        self.validate(&(), list, &None)?;
+        let mut slots = self.learners.iter_mut().zip(list);
+        slots.try_for_each(|(learner, &item)| learner.record(item, learner.statistics().mean(item)))
+    }
+
     fn describe(&self) -> Description {
         Description::new("RBA", Origin::Default)
             .with("learners", "KL-UCB among the items not yet placed")
+    }
+}
+
+impl Restrict for Rba {
+    fn select_allowed(
+        &mut self,
+        _: &(),
+        allowed: &[usize],
+        rng: &mut dyn Rng,
+    ) -> Result<Vec<usize>> {
+        let (roster, slots) = (self.learners[0].roster(), self.learners.len());
+        let mut free = clicks::admit(roster, allowed, slots, self.items())?.into_owned();
+        let place = |learner: &mut IndexSelector<KlUcbRule>| {
+            let item = learner.best_among(&free, learner.statistics().rounds() + 1, rng)?;
+            free.retain(|&other| other != item);
+            Ok(item)
+        };
+        self.learners.iter_mut().map(place).collect()
+    }
+}
+
+impl Retire for Rba {
+    fn retire(&mut self, arm: usize) -> Result<()> {
+        let slots = self.learners.len();
+        self.learners.iter_mut().try_for_each(|learner| learner.retire_leaving(slots, arm))
+    }
+
+    fn retired(&self) -> Vec<usize> {
+        self.learners[0].roster().retired().collect()
     }
 }
 
@@ -115,6 +155,7 @@ saved! {
         check_slots(learners.len(), items)?;
         for learner in &learners {
             check::length("a slot's statistics", learner.statistics().arms(), items)?;
+            check_slots(learners.len(), learner.roster().count(items))?;
         }
         // A learner's carried bounds may lack any item, so all count as withdrawn unless the lists were
         // carried too.

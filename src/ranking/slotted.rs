@@ -1,6 +1,7 @@
 use super::clicks;
+use crate::live::{Restrict, Retire, Totals, WarmStart};
 use crate::math::Family;
-use crate::model::{ArmStatistics, IndexRule, KlUcbRule, UcbRule};
+use crate::model::{ArmStatistics, IndexRule, KlUcbRule, RewardRange, UcbRule};
 use crate::select::IndexSelector;
 use crate::space::check_slots;
 use crate::{Description, Origin, Policy, Result, check};
@@ -92,7 +93,7 @@ impl<R: IndexRule> Slotted<R> {
     }
 
     fn from_selector(slots: usize, selector: IndexSelector<R>) -> Result<Self> {
-        check_slots(slots, selector.statistics().arms())?;
+        check_slots(slots, selector.roster().count(selector.statistics().arms()))?;
         check::within("a reading", 0.0, selector.rule().support())?;
         check::within("a reading", 1.0, selector.rule().support())?;
         Ok(Self { slots, increasing: false, rounds: 0, selector })
@@ -114,6 +115,14 @@ impl<R: IndexRule> Slotted<R> {
     pub fn indices(&self) -> Vec<f64> {
         self.selector.indices(self.rounds + 1)
     }
+
+    /// A list in decreasing order of index, as it is shown.
+    fn in_order(&self, mut list: Vec<usize>) -> Vec<usize> {
+        if self.increasing {
+            list.reverse();
+        }
+        list
+    }
 }
 
 impl<R: IndexRule> Policy for Slotted<R> {
@@ -122,11 +131,7 @@ impl<R: IndexRule> Policy for Slotted<R> {
     type Feedback = Option<usize>;
 
     fn select(&mut self, _: &(), rng: &mut dyn Rng) -> Result<Vec<usize>> {
-        let mut list = self.selector.top(self.slots, self.rounds + 1, rng)?;
-        if self.increasing {
-            list.reverse();
-        }
-        Ok(list)
+        self.selector.top(self.slots, self.rounds + 1, rng).map(|list| self.in_order(list))
     }
 
     fn validate(&self, _: &(), list: &Vec<usize>, click: &Option<usize>) -> Result<()> {
@@ -142,6 +147,26 @@ impl<R: IndexRule> Policy for Slotted<R> {
         Ok(())
     }
 
+    fn spreads_batches(&self) -> bool {
+        true
+    }
+
+    /// The items count as read as far down as half of all readers would get. An unread one counts as not clicked.
+    fn update_pending(&mut self, _: &(), list: &Vec<usize>) -> Result<()> {
+        self.validate(&(), list, &None)?;
+        self.rounds += 1;
+        let mut reached = 1.0;
+        for &item in list {
+            let mean = self.statistics().mean(item);
+            self.selector.observe(item, mean);
+            reached *= 1.0 - mean;
+            if reached < 0.5 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     fn describe(&self) -> Description {
         let index = self.selector.rule().describe();
         // KL-UCB's own paper allows `f = ln t`, but those on ranking do not.
@@ -150,6 +175,44 @@ impl<R: IndexRule> Policy for Slotted<R> {
         let rule = Description::new(format!("slotted {}", index.rule()), origin);
         let rule = index.settings().fold(rule, |rule, (name, value)| rule.with(name, value));
         rule.with("order", if self.increasing { "increasing" } else { "decreasing" })
+    }
+}
+
+impl<R: IndexRule> Restrict for Slotted<R> {
+    fn select_allowed(
+        &mut self,
+        _: &(),
+        allowed: &[usize],
+        rng: &mut dyn Rng,
+    ) -> Result<Vec<usize>> {
+        let allowed =
+            clicks::admit(self.selector.roster(), allowed, self.slots, self.statistics().arms())?;
+        self.selector
+            .top_among(self.slots, &allowed, self.rounds + 1, rng)
+            .map(|list| self.in_order(list))
+    }
+}
+
+impl<R: IndexRule> Retire for Slotted<R> {
+    fn retire(&mut self, arm: usize) -> Result<()> {
+        self.selector.retire_leaving(self.slots, arm)
+    }
+
+    fn retired(&self) -> Vec<usize> {
+        self.selector.roster().retired().collect()
+    }
+}
+
+/// An item's totals are its readings and its clicks. They count as the fewest lists that could hold them.
+impl<R: IndexRule> WarmStart for Slotted<R> {
+    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+        let totals =
+            RewardRange::default().admit_totals_of(totals, Family::Bernoulli, self.statistics())?;
+        self.selector.add_totals(&totals);
+        let readings = totals.iter().map(|item| item.count());
+        self.rounds +=
+            readings.clone().fold(readings.sum::<u64>().div_ceil(self.slots as u64), u64::max);
+        Ok(())
     }
 }
 

@@ -1,7 +1,8 @@
 use super::clicks;
+use crate::live::{Restrict, Retire, Totals, WarmStart};
 use crate::math::Family;
-use crate::model::{ArmStatistics, Posterior};
-use crate::select::Thinning;
+use crate::model::{ArmStatistics, Posterior, RewardRange};
+use crate::select::{Roster, Thinning};
 use crate::space::{PositionRewards, check_slots};
 use crate::{Description, Origin, Policy, Result};
 use rand::Rng;
@@ -37,6 +38,7 @@ pub struct CascadeThompson {
     slots: usize,
     order: Order,
     statistics: ArmStatistics,
+    roster: Roster,
     thinning: Thinning,
     /// The logit of each draw that was made, with its item.
     draws: Vec<(f64, usize)>,
@@ -60,8 +62,9 @@ impl CascadeThompson {
 
     fn of(slots: usize, order: Order, statistics: ArmStatistics) -> Result<Self> {
         let slots = check_slots(slots, statistics.arms())?;
-        let thinning = Thinning::new(statistics.arms(), beliefs(&statistics));
-        Ok(Self { slots, order, statistics, thinning, draws: Vec::new() })
+        let roster = Roster::default();
+        let thinning = Thinning::new(statistics.arms(), beliefs(&statistics, &roster));
+        Ok(Self { slots, order, statistics, roster, thinning, draws: Vec::new() })
     }
 
     /// Shows the items in decreasing order of their draws, which is the paper's Beta–Bernoulli rule.
@@ -76,23 +79,13 @@ impl CascadeThompson {
 
     /// Each item's posterior.
     pub fn posteriors(&self) -> Vec<Posterior> {
-        (0..self.statistics.arms()).map(beliefs(&self.statistics)).collect()
+        (0..self.statistics.arms()).map(beliefs(&self.statistics, &Roster::default())).collect()
     }
-}
 
-#[inline]
-fn beliefs(statistics: &ArmStatistics) -> impl Fn(usize) -> Posterior + Copy {
-    |item| Posterior::new(Family::Bernoulli).after(statistics.count(item), statistics.sums()[item])
-}
-
-impl Policy for CascadeThompson {
-    type Context = ();
-    type Action = Vec<usize>;
-    type Feedback = Option<usize>;
-
-    fn select(&mut self, _: &(), rng: &mut dyn Rng) -> Result<Vec<usize>> {
-        let posterior = beliefs(&self.statistics);
-        let mut list = self.thinning.top(self.slots, posterior, &mut self.draws, rng);
+    /// Fills a list with the items of the first draws, in the order in which they are shown.
+    #[inline]
+    fn in_order(&mut self, mut list: Vec<usize>) -> Vec<usize> {
+        let posterior = beliefs(&self.statistics, &self.roster);
         let (shown, mean) = (&mut self.draws[..self.slots], |item| posterior(item).mean());
         if self.order == Order::ShrunkDraw {
             let top = list.iter().map(|&item| mean(item)).fold(0.0, f64::max);
@@ -105,7 +98,29 @@ impl Policy for CascadeThompson {
         let rank = |item| if self.order == Order::RisingMean { mean(item) } else { 0.0 };
         shown.sort_unstable_by(|a, b| rank(a.1).total_cmp(&rank(b.1)).then(b.0.total_cmp(&a.0)));
         list.iter_mut().zip(shown).for_each(|(item, draw)| *item = draw.1);
-        Ok(list)
+        list
+    }
+}
+
+#[inline]
+fn beliefs(statistics: &ArmStatistics, roster: &Roster) -> impl Fn(usize) -> Posterior + Copy {
+    |item| match roster.is_retired(item) {
+        true => Posterior::hopeless(Family::Bernoulli),
+        false => {
+            Posterior::new(Family::Bernoulli).after(statistics.count(item), statistics.sums()[item])
+        }
+    }
+}
+
+impl Policy for CascadeThompson {
+    type Context = ();
+    type Action = Vec<usize>;
+    type Feedback = Option<usize>;
+
+    fn select(&mut self, _: &(), rng: &mut dyn Rng) -> Result<Vec<usize>> {
+        let posterior = beliefs(&self.statistics, &self.roster);
+        let list = self.thinning.top(self.slots, posterior, &mut self.draws, rng);
+        Ok(self.in_order(list))
     }
 
     fn validate(&self, _: &(), list: &Vec<usize>, click: &Option<usize>) -> Result<()> {
@@ -116,7 +131,7 @@ impl Policy for CascadeThompson {
         self.validate(&(), list, click)?;
         for (item, reward) in clicks::rewards(clicks::read(list, *click), *click) {
             self.statistics.record(item, reward)?;
-            self.thinning.update(item, beliefs(&self.statistics));
+            self.thinning.update(item, beliefs(&self.statistics, &self.roster));
         }
         Ok(())
     }
@@ -131,8 +146,48 @@ impl Policy for CascadeThompson {
     }
 }
 
+impl Restrict for CascadeThompson {
+    fn select_allowed(
+        &mut self,
+        _: &(),
+        allowed: &[usize],
+        rng: &mut dyn Rng,
+    ) -> Result<Vec<usize>> {
+        let allowed = clicks::admit(&self.roster, allowed, self.slots, self.statistics.arms())?;
+        let posterior = beliefs(&self.statistics, &self.roster);
+        self.draws.clear();
+        self.draws.extend(allowed.iter().map(|&item| (posterior(item).draw(rng), item)));
+        self.draws.select_nth_unstable_by(self.slots - 1, |a, b| b.0.total_cmp(&a.0));
+        Ok(self.in_order(self.draws[..self.slots].iter().map(|draw| draw.1).collect()))
+    }
+}
+
+impl Retire for CascadeThompson {
+    fn retire(&mut self, arm: usize) -> Result<()> {
+        self.roster.retire_leaving(self.slots, arm, self.statistics.arms())?;
+        self.thinning.update(arm, beliefs(&self.statistics, &self.roster));
+        Ok(())
+    }
+
+    fn retired(&self) -> Vec<usize> {
+        self.roster.retired().collect()
+    }
+}
+
+/// An item's totals are its readings and its clicks.
+impl WarmStart for CascadeThompson {
+    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+        let totals =
+            RewardRange::default().admit_totals_of(totals, Family::Bernoulli, &self.statistics)?;
+        self.statistics.add_totals(&totals);
+        self.thinning = Thinning::new(totals.len(), beliefs(&self.statistics, &self.roster));
+        Ok(())
+    }
+}
+
 saved! {
     CascadeThompson as "CascadeThompson" { slots: usize, order: Order, statistics: ArmStatistics }
+    retiring { roster }
     carrying { thinning }
     restore {
         crate::model::Statistics::check_support(&statistics, 0.0..=1.0)?;

@@ -9,14 +9,22 @@ use std::marker::PhantomData;
 /// Ends the tag of a value that has added state.
 const HAS_ADDED: &str = "+";
 
-/// A schema's fields, and the state that the type has gained since the schema was fixed.
-pub(crate) struct Lasting<Fields, Added>(pub Fields, pub Option<Added>);
+/// Ends the tag of a value that has retired arms, whether or not it has added state.
+const HAS_RETIRED: &str = "-";
+
+/// A schema's fields, the state that the type has gained since the schema was fixed, and the retired arms.
+pub(crate) struct Lasting<Fields, Added> {
+    pub fields: Fields,
+    pub added: Option<Added>,
+    pub retired: Vec<usize>,
+}
 
 impl<Fields: Serialize, Added: Serialize> Serialize for Lasting<Fields, Added> {
     fn serialize<Out: Serializer>(&self, out: Out) -> Result<Out::Ok, Out::Error> {
-        match &self.1 {
-            None => self.0.serialize(out),
-            Some(added) => (&self.0, added).serialize(out),
+        match (&self.added, &self.retired[..]) {
+            (None, []) => self.fields.serialize(out),
+            (Some(added), []) => (&self.fields, added).serialize(out),
+            (added, retired) => (&self.fields, added, retired).serialize(out),
         }
     }
 }
@@ -30,7 +38,11 @@ pub(crate) struct Entry<Fields, Added> {
 
 impl<Fields: Serialize, Added: Serialize> Serialize for Entry<Fields, Added> {
     fn serialize<Out: Serializer>(&self, out: Out) -> Result<Out::Ok, Out::Error> {
-        let mark = if self.lasting.1.is_some() { HAS_ADDED } else { "" };
+        let mark = match (&self.lasting.added, &self.lasting.retired[..]) {
+            (None, []) => "",
+            (Some(_), []) => HAS_ADDED,
+            _ => HAS_RETIRED,
+        };
         (format!("{}{mark}", self.tag), &self.lasting, &self.carried).serialize(out)
     }
 }
@@ -60,13 +72,17 @@ impl<'de, Fields: DeserializeOwned, Added: DeserializeOwned> de::Visitor<'de>
     ) -> Result<Self::Value, Parts::Error> {
         let missing = |index| de::Error::invalid_length(index, &self);
         let mut tag: String = parts.next_element()?.ok_or_else(|| missing(0))?;
-        let lasting = if tag.ends_with(HAS_ADDED) {
+        let lasting = if tag.ends_with(HAS_RETIRED) {
             tag.pop();
-            parts.next_element()?.map(|(fields, added)| Lasting(fields, Some(added)))
+            parts.next_element()?
+        } else if tag.ends_with(HAS_ADDED) {
+            tag.pop();
+            parts.next_element()?.map(|(fields, added)| (fields, Some(added), Vec::new()))
         } else {
-            parts.next_element()?.map(|fields| Lasting(fields, None))
+            parts.next_element()?.map(|fields| (fields, None, Vec::new()))
         };
-        let lasting = lasting.ok_or_else(|| missing(1))?;
+        let (fields, added, retired) = lasting.ok_or_else(|| missing(1))?;
+        let lasting = Lasting { fields, added, retired };
         Ok(Entry { tag, lasting, carried: parts.next_element()?.ok_or_else(|| missing(2))? })
     }
 }

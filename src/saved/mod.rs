@@ -31,6 +31,8 @@ pub use file::{load, save};
 /// - `adding { name: Type = |value| … }` is for lasting state that the type has gained since its schema
 ///   was fixed. The closure gives an `Option`, and `restore` sees `name` as an `Option<Type>`. With
 ///   `None` the stored form is the schema's alone, so older files load as `None`.
+/// - `retiring { roster }` saves the arms that this `Roster` has retired, if there are any. They are
+///   passed to the restored value's `retire`, or to a method that is named after the roster.
 /// - `restore` checks them as a constructor would, and builds a working value from them alone.
 /// - `carrying` lists a fast path's state, which is outside the schema. It overwrites what `restore`
 ///   built only if this release wrote it beside these very fields, so it needs no checks.
@@ -40,6 +42,7 @@ macro_rules! saved {
         { $($field:ident: $kind:ty),* $(,)? }
         $(from |$value:ident| $fields:tt)?
         $(adding { $added:ident: $added_kind:ty = |$owner:ident| $added_value:expr $(,)? })?
+        $(retiring { $roster:ident $(, $retire:ident)? })?
         $(carrying { $($cache:ident),+ $(,)? })?
         restore $restore:block
     ) => {
@@ -51,7 +54,8 @@ macro_rules! saved {
             impl<$($generics)*> serde::Serialize for $type $(where $($clause)+)? {
                 fn serialize<Out: serde::Serializer>(&self, out: Out) -> std::result::Result<Out::Ok, Out::Error> {
                     let fields = saved!(@fields self, [$($field)*] $($value $fields)?);
-                    let lasting = Lasting(fields, saved!(@added self $($owner $added_value)?));
+                    let retired = std::iter::empty()$(.chain(self.$roster.retired()))?.collect();
+                    let lasting = Lasting { fields, added: saved!(@added self $($owner $added_value)?), retired };
                     let carried = None $(.or(Carried::seal(&lasting, &($(&self.$cache,)+))))?;
                     let tag = names::tag($tag, &[$($(std::any::type_name::<$named>()),+)?]);
                     Entry { tag, lasting, carried }.serialize(out)
@@ -66,10 +70,11 @@ macro_rules! saved {
                     names::check_tag(&tag, $tag, &[$($(std::any::type_name::<$named>()),+)?])
                         .map_err(In::Error::custom)?;
                     let _carried = carried.filter(|carried| carried.belongs_to(&lasting));
-                    let Lasting(fields, _added) = lasting;
+                    let Lasting { fields, added: _added, retired } = lasting;
                     $(let $added = _added;)?
                     let restore = |($($field,)*): ($($kind,)*)| -> $crate::Result<Self> { $restore };
                     let restored = restore(fields).map_err(In::Error::custom)?;
+                    let restored = saved!(@retire restored, retired $(, $roster $(, $retire)?)?).map_err(In::Error::custom)?;
                     $(
                         let mut restored = restored;
                         if let Some(caches) = _carried.and_then(|carried| carried.open()) {
@@ -90,6 +95,16 @@ macro_rules! saved {
     (@added $self:ident $owner:ident $value:expr) => {{
         let $owner = $self;
         $value
+    }};
+    (@retire $value:ident, $arms:ident) => {
+        $crate::check::length("the retired arms", $arms.len(), 0).map(|()| $value)
+    };
+    (@retire $value:ident, $arms:ident, $roster:ident) => { saved!(@retire $value, $arms, $roster, retire) };
+    (@retire $value:ident, $arms:ident, $roster:ident, $retire:ident) => {{
+        #[allow(unused_imports)]
+        use $crate::live::Retire as _;
+        let mut value = $value;
+        $arms.into_iter().try_for_each(|arm| value.$retire(arm)).map(|()| value)
     }};
     (@kind) => { () };
     (@kind $kind:ty) => { $kind };

@@ -67,6 +67,18 @@ impl UntriedArms {
         Self { chances }
     }
 
+    /// [`if_due`](Self::if_due), when only the `allowed` arms can be played. Once they have all been tried,
+    /// a policy that has a prior makes its own choice.
+    pub fn if_due_among(posterior: &impl GaussianPosterior, allowed: &[usize]) -> Option<Self> {
+        let all = Self::if_due(posterior)?.chances;
+        let total: f64 = allowed.iter().map(|&arm| all[arm]).sum();
+        let mut chances = vec![0.0; all.len()];
+        for &arm in allowed {
+            chances[arm] = if total > 0.0 { all[arm] / total } else { 1.0 / allowed.len() as f64 };
+        }
+        (total > 0.0 || !posterior.has_prior()).then_some(Self { chances })
+    }
+
     pub fn choose(&self, rng: &mut dyn Rng) -> usize {
         let mut left: f64 = rng.random();
         let passed = self.chances.iter().position(|chance| {

@@ -2,7 +2,7 @@
 
 use crate::math::Family;
 use crate::model::Statistics;
-use crate::select::uniform_index;
+use crate::select::{Roster, uniform_index};
 use rand::Rng;
 
 /// A reward of at most this fraction of the best mean may be a time that was rounded to nothing.
@@ -10,6 +10,9 @@ const NEGLIGIBLE: f64 = 1e-3;
 
 /// How many of an arm's latest rewards are looked at.
 const LATEST: usize = 16;
+
+/// What a retired arm's latest rewards are taken to be, for good.
+const RETIRED: [f64; LATEST] = [f64::INFINITY; LATEST];
 
 /// The arms that are played before any other, because of a negligible reward.
 ///
@@ -43,10 +46,24 @@ impl Retrials {
         }
     }
 
+    /// The arm is never due again.
+    pub fn retire(&mut self, arm: usize) {
+        if let Some(latest) = self.latest.get_mut(arm) {
+            *latest = RETIRED;
+            self.due.retain(|&due| due != arm);
+        }
+    }
+
+    /// The same with these arms retired.
+    pub fn without(mut self, roster: &Roster) -> Self {
+        roster.retired().for_each(|arm| self.retire(arm));
+        self
+    }
+
     /// Takes note of a reward that the statistics have just been given.
     #[inline(always)]
     pub fn record(&mut self, arm: usize, reward: f64, statistics: &impl Statistics) {
-        if let Some(latest) = self.latest.get_mut(arm) {
+        if let Some(latest) = self.latest.get_mut(arm).filter(|latest| **latest != RETIRED) {
             latest.copy_within(1.., 0);
             latest[LATEST - 1] = reward;
             self.review(arm, statistics);

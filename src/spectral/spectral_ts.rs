@@ -22,6 +22,7 @@ saved! {
     SpectralTs as "SpectralTs" { posterior: GraphPosterior, exploration: f64 }
     from |policy| (policy.posterior(), policy.exploration())
     adding { source: RadiusSource = |policy| RadiusSource::of(&policy.exploration) }
+    retiring { roster }
     restore {
         let mut policy = Self::drawing(posterior.into());
         policy.exploration = RadiusSource::restore(source, exploration)?;

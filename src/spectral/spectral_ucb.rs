@@ -35,6 +35,7 @@ pub type SpectralUcb = GaussianUcb<GraphPosterior, Frequentist>;
 saved! {
     SpectralUcb as "SpectralUcb" { posterior: GraphPosterior, radius: StoredRadius }
     from |policy| (policy.posterior(), StoredRadius::of(&policy.exploration, policy.posterior.noise()))
+    retiring { roster }
     restore { Ok(Self::exploring(radius.restore(posterior.statistics().arms(), 1.0)?, posterior)) }
 }
 

@@ -6,7 +6,7 @@ use crate::Audit;
 use crate::common::Saveable;
 use crate::common::rules::Widest;
 use crate::figures::Figures;
-use manyarms::adapt::{Delay, Delayed, IgnoreContext, Restarting, ScheduledRestarts};
+use manyarms::adapt::{Batched, Delay, Delayed, IgnoreContext, Restarting, ScheduledRestarts};
 use manyarms::combinatorial::{CombThompson, CombUcb, Escb};
 use manyarms::glm::{GlmUcb, LaplaceTs, Link};
 use manyarms::harness::Experiment;
@@ -175,6 +175,9 @@ fn wrappers(audit: &mut Audit) -> Result<()> {
         let f = f.and("delay", p.delay()).arms(p, p.inner().statistics());
         let mut p = p.clone();
         f.and("flushed", (p.outstanding(), p.flush())).arms(&p, p.inner().statistics())
+    });
+    audit.check("batched", Batched::new(KlUcb::bernoulli(2)?, 2)?, |p, f| {
+        f.arms(p, p.inner().statistics())
     });
     let names = "delayed-uniform delayed-geometric delayed-empirical";
     audit.check(names, Delayed::new(Exp3::new(2)?, Delay::Fixed(1))?, |p, f| {

@@ -5,12 +5,14 @@ mod discounted;
 mod kl_ucb;
 mod losses;
 mod posterior;
+mod priors;
 mod recent;
 mod reward_range;
 mod rule;
 mod statistics;
 #[cfg(test)]
 mod tests;
+mod totals;
 mod ucb;
 mod window;
 
@@ -19,9 +21,12 @@ pub use kl_ucb::KlUcbRule;
 pub(crate) use losses::{Batch, Losses};
 pub(crate) use posterior::TailStart;
 pub use posterior::{GaussianPrior, Posterior};
+pub(crate) use priors::Priors;
 pub use recent::{Memory, RecentStatistics};
 pub(crate) use reward_range::RewardRange;
 pub use rule::{IndexRule, Line, Time};
 pub use statistics::{Arm, ArmStatistics, Statistics};
-pub(crate) use statistics::{Incremental, OtherArms};
+pub(crate) use statistics::{Incremental, OtherArms, pending_reward};
+pub use totals::Totals;
+pub(crate) use totals::TotalsCheck;
 pub use ucb::UcbRule;

@@ -26,11 +26,11 @@ use std::sync::OnceLock;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Posterior {
-    family: Family,
+    pub(super) family: Family,
     /// The total of the rewards, the prior's imaginary ones included.
-    sum: f64,
+    pub(super) sum: f64,
     /// Their number, but for Bernoulli rewards only the failures.
-    weight: f64,
+    pub(super) weight: f64,
 }
 
 /// The values that [`Posterior::gaussian`] takes.
@@ -102,6 +102,17 @@ impl Posterior {
             Family::Bernoulli => Self { family, sum: odds, weight: 1.0 },
             _ => Self::new(family),
         }
+    }
+
+    /// The belief that stands in for a retired arm's. Its draws lie far below those of any belief that
+    /// a prior and rewards can give, and it has no mass above any of theirs.
+    pub(crate) fn hopeless(family: Family) -> Self {
+        let (sum, weight) = match family {
+            Family::Bernoulli | Family::Poisson => (1e-280, 1.0),
+            Family::Gaussian { .. } => (-1e200, 1.0),
+            Family::Exponential => (0.0, 1e280),
+        };
+        Self { family, sum, weight }
     }
 
     /// Whether no parameter of this prior is more than `factor` times that of the other, or less than

@@ -1,6 +1,8 @@
 //! Rewards of any stated range, for policies made for `[0, 1]`.
 
+use super::{ArmStatistics, Totals, TotalsCheck};
 use crate::check::Brief;
+use crate::math::Family;
 use crate::{Description, Error, Result, check};
 use std::ops::RangeInclusive;
 
@@ -36,6 +38,29 @@ impl RewardRange {
     pub fn describe(self, policy: Description) -> Description {
         let range = self.ends.map(|(low, high)| format!("{} to {}", Brief(low), Brief(high)));
         policy.with_some("range", range)
+    }
+
+    /// Totals as the model takes them, checked as its rewards are.
+    pub fn admit_totals(
+        self,
+        totals: &[Totals],
+        model: TotalsCheck<impl Fn(f64) -> Option<f64>>,
+    ) -> Result<Vec<Totals>> {
+        let Some((low, high)) = self.ends else { return model.admit(totals) };
+        let totals = TotalsCheck { support: low..=high, ..model }.admit(totals)?;
+        Ok(totals.into_iter().map(|totals| totals.rescaled(low, high)).collect())
+    }
+
+    /// [`admit_totals`](Self::admit_totals), for these statistics of rewards of this family.
+    pub fn admit_totals_of(
+        self,
+        totals: &[Totals],
+        family: Family,
+        statistics: &ArmStatistics,
+    ) -> Result<Vec<Totals>> {
+        let (arms, rounds, support) = (statistics.arms(), statistics.rounds(), family.support());
+        let noise = |mean| Some(family.variance(mean));
+        self.admit_totals(totals, TotalsCheck { arms, rounds, support, noise })
     }
 
     /// The reward as the model takes it, checked against the range or else the model's `support`.

@@ -1,6 +1,7 @@
 //! Counts, means and variances of the rewards of each arm.
 
-use super::Time;
+use super::recent::RecentTotals;
+use super::{Time, Totals};
 use crate::{Description, Result, check, memory};
 use std::ops::RangeInclusive;
 
@@ -51,6 +52,25 @@ impl ArmStatistics {
     pub fn record(&mut self, arm: usize, reward: f64) -> Result<()> {
         self.observe(check::index("arm", arm, self.arms())?, check::finite("reward", reward)?);
         Ok(())
+    }
+
+    /// Adds each arm's totals, which have been admitted.
+    pub(crate) fn add_totals(&mut self, totals: &[Totals]) {
+        for (arm, new) in totals.iter().enumerate().filter(|(_, new)| new.count() > 0) {
+            let old = RecentTotals {
+                count: self.counts[arm],
+                sum: self.sums[arm],
+                scatter: self.scatters[arm],
+            };
+            let RecentTotals { count, sum, scatter } = old.and(RecentTotals {
+                count: new.count() as f64,
+                sum: new.sum(),
+                scatter: new.scatter(),
+            });
+            (self.counts[arm], self.sums[arm]) = (count, sum);
+            (self.means[arm], self.scatters[arm]) = (sum / count, scatter);
+            self.rounds += new.count();
+        }
     }
 
     /// Adds an unplayed arm, and returns its number.
@@ -175,6 +195,18 @@ pub(crate) trait Incremental {
     fn describe(&self, policy: Description) -> Description {
         policy
     }
+}
+
+/// The reward that a pending play of this arm counts as: its mean. An arm that has none borrows that of the
+/// next arm that has one. Before any reward all arms are alike, and any number in `support` serves.
+pub(crate) fn pending_reward(
+    statistics: &impl Statistics,
+    arm: usize,
+    support: RangeInclusive<f64>,
+) -> Result<f64> {
+    let arms = (check::index("arm", arm, statistics.arms())?..statistics.arms()).chain(0..arm);
+    let played = arms.map(|arm| statistics.arm(arm)).find(|arm| arm.count > 0.0);
+    Ok(played.map_or(0.5, |arm| arm.mean).max(*support.start()).min(*support.end()))
 }
 
 /// Fails unless each played arm's mean could come from rewards in `support`.

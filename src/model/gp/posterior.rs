@@ -1,8 +1,8 @@
 //! What the Gaussian posteriors on a fixed set of arms have in common.
 
-use crate::Result;
 use crate::math::vector::Padded;
-use crate::model::{ArmMoments, ArmStatistics, Calibrated};
+use crate::model::{ArmMoments, ArmStatistics, Calibrated, Totals, TotalsCheck};
+use crate::{Result, check};
 use rand::Rng;
 use std::fmt::Debug;
 
@@ -31,6 +31,41 @@ pub trait GaussianPosterior: Calibrated {
 
     /// Learns that this arm gave this reward.
     fn update(&mut self, arm: usize, reward: f64) -> Result<()>;
+
+    /// Learns from each arm's totals, which have been admitted, under the prior in force. After an error
+    /// all is as it was.
+    fn add_totals(&mut self, totals: &[Totals]) -> Result<()>;
+
+    /// Learns from each arm's totals, and fits any learnt prior again.
+    fn update_totals(&mut self, totals: &[Totals]) -> Result<()> {
+        let (arms, rounds) = (self.statistics().arms(), self.statistics().rounds());
+        let is_stated = self.calibration().is_none_or(|calibration| calibration.is_stated());
+        let noise = |_| is_stated.then(|| self.noise().powi(2));
+        let support = -check::MAX_MAGNITUDE..=check::MAX_MAGNITUDE;
+        let totals = TotalsCheck { arms, rounds, support, noise }.admit(totals)?;
+        let is_new = |&arm: &usize| totals[arm].count() > 0 && self.statistics().count(arm) == 0.0;
+        let mut new_arms: Vec<usize> = (0..arms).filter(is_new).collect();
+        // A fit reads mainly the first arms tried, and expects them to lie apart.
+        new_arms.sort_by_key(|arm| arm.reverse_bits());
+        self.add_totals(&totals)?;
+        new_arms.into_iter().for_each(|arm| self.count_as_tried(arm));
+        self.follow_reward(None, self.statistics().rounds());
+        Ok(())
+    }
+
+    /// Counts a play of this arm that pays its posterior mean. The prior is not fitted to such a reward.
+    fn update_pending(&mut self, arm: usize) -> Result<()> {
+        let is_new =
+            self.statistics().count(check::index("arm", arm, self.statistics().arms())?) == 0.0;
+        let mean = self.marginals().prior_mean + self.marginals().means[arm];
+        let calibration = self.calibration_mut().take();
+        let counted = self.update(arm, check::admissible_mean(mean));
+        *self.calibration_mut() = calibration;
+        if is_new && counted.is_ok() {
+            self.count_as_tried(arm);
+        }
+        counted
+    }
 
     /// A sampler for this posterior and for all that it becomes by [`update`](Self::update).
     fn sampler(&self) -> Result<Self::Sampler>;
@@ -66,9 +101,13 @@ impl<'a> Marginals<'a> {
     }
 
     pub(crate) fn deviations(self) -> Vec<f64> {
-        let residual = |arm: usize| self.residual.map_or(0.0, |residual| residual[arm]);
-        let variances = self.variances.iter().enumerate();
-        variances.map(|(arm, variance)| self.unit * (variance + residual(arm)).sqrt()).collect()
+        (0..self.variances.len()).map(|arm| self.deviation(arm)).collect()
+    }
+
+    #[inline]
+    pub(crate) fn deviation(self, arm: usize) -> f64 {
+        self.unit
+            * (self.variances[arm] + self.residual.map_or(0.0, |residual| residual[arm])).sqrt()
     }
 }
 
@@ -108,6 +147,13 @@ impl<P: GaussianPosterior> PosteriorDraws<P> {
     #[inline]
     pub fn update(&mut self, arm: usize, reward: f64) -> Result<()> {
         self.posterior.update(arm, reward)
+    }
+
+    /// The posterior is fitted afresh, so it gets another sampler.
+    pub fn update_totals(&mut self, totals: &[Totals]) -> Result<()> {
+        self.posterior.update_totals(totals)?;
+        self.sampler = self.posterior.sampler()?;
+        Ok(())
     }
 
     /// A joint draw less the prior mean, which does not change which arm is best.

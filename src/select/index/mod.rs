@@ -19,8 +19,8 @@ mod tournament;
 
 pub(crate) use bounds::{Choice, IndexBounds};
 
-use super::{Memo, TopKMemory, argmax, argmax_probability, top_k};
-use crate::model::{Arm, ArmStatistics, IndexRule, OtherArms, Statistics, Time};
+use super::{Memo, Roster, TopKMemory, argmax, argmax_probability, top_k};
+use crate::model::{Arm, ArmStatistics, IndexRule, OtherArms, Statistics, Time, Totals};
 use crate::version::{Version, Versioned};
 use crate::{Result, check};
 use bounds::{Bound, no_index};
@@ -41,6 +41,8 @@ const COST_OF_A_PLACE: usize = 5;
 pub(crate) struct IndexSelector<R, S = ArmStatistics> {
     rule: R,
     statistics: Versioned<S>,
+    /// The retired arms are left out of the bounds, and lose every scan.
+    roster: Roster,
     bounds: Option<IndexBounds>,
     lease: Lease,
     /// The last choice made by the bounds, and the indices of the last scan of all arms.
@@ -54,9 +56,14 @@ impl<R: IndexRule, S: Statistics> IndexSelector<R, S> {
     const LEASES: bool = R::MONOTONE && !S::FORGETS;
 
     pub fn new(rule: R, statistics: S) -> Self {
+        Self::of(rule, statistics, Roster::default())
+    }
+
+    fn of(rule: R, statistics: S, roster: Roster) -> Self {
         let mut selector = Self {
             rule,
             statistics: Versioned::new(statistics),
+            roster,
             bounds: None,
             lease: Lease::default(),
             choice: Memo::default(),
@@ -69,7 +76,7 @@ impl<R: IndexRule, S: Statistics> IndexSelector<R, S> {
 
     /// The same statistics under another rule.
     pub fn with_rule(self, rule: R) -> Self {
-        Self::new(rule, self.statistics.into_inner())
+        Self::of(rule, self.statistics.into_inner(), self.roster)
     }
 
     #[inline]
@@ -80,6 +87,25 @@ impl<R: IndexRule, S: Statistics> IndexSelector<R, S> {
     #[inline]
     pub fn statistics(&self) -> &S {
         &self.statistics
+    }
+
+    #[inline]
+    pub fn roster(&self) -> &Roster {
+        &self.roster
+    }
+
+    /// Never chooses this arm again. Fails unless it exists, and another is left.
+    pub fn retire(&mut self, arm: usize) -> Result<()> {
+        self.retire_leaving(1, arm)
+    }
+
+    /// [`retire`](Self::retire), for lists of this many arms.
+    pub fn retire_leaving(&mut self, needed: usize, arm: usize) -> Result<()> {
+        self.roster.retire_leaving(needed, arm, self.statistics.arms())?;
+        self.lease.cancel();
+        (self.choice, self.scan) = Default::default();
+        self.bounds.iter_mut().for_each(|bounds| bounds.withdraw(arm));
+        Ok(())
     }
 
     #[inline(always)]
@@ -109,6 +135,7 @@ impl<R: IndexRule, S: Statistics> IndexSelector<R, S> {
     /// Adds an unplayed arm, and returns its number.
     pub fn add_arm(&mut self) -> Result<usize> {
         let arm = self.statistics.add_arm()?;
+        self.roster.add_arm();
         self.lease.cancel();
         if let Some(bounds) = &mut self.bounds {
             bounds.add_arm(arm, bound_of(&self.rule));
@@ -116,10 +143,13 @@ impl<R: IndexRule, S: Statistics> IndexSelector<R, S> {
         Ok(arm)
     }
 
-    /// Every arm's index, infinite while it is unplayed.
+    /// Every arm's index, infinite while it is unplayed, and minus infinity once it is retired.
     pub fn indices(&self, rounds: u64) -> Vec<f64> {
         let (scorer, time) = (self.scorer(), self.scorer().time(rounds));
-        (0..self.statistics.arms()).map(|arm| scorer.index(arm, time)).collect()
+        let mut indices: Vec<_> =
+            (0..self.statistics.arms()).map(|arm| scorer.index(arm, time)).collect();
+        self.roster.overwrite(&mut indices, f64::NEG_INFINITY);
+        indices
     }
 
     /// An arm of largest index, uniform among ties.
@@ -131,12 +161,13 @@ impl<R: IndexRule, S: Statistics> IndexSelector<R, S> {
     /// The probability that [`best`](Self::best) gives this arm. There is none if an index is NaN.
     #[inline]
     pub fn probability(&self, arm: usize, rounds: u64) -> Option<f64> {
-        let (key, arms) = ((self.statistics.version(), rounds), self.statistics.arms());
+        let key = (self.statistics.version(), rounds);
         let leased = self.leased(rounds).map(|arm| Choice { arm, ties: 1 });
         let known = leased.or_else(|| self.choice.get(&key).copied());
         known.and_then(|choice| choice.probability(arm)).or_else(|| {
-            let scan =
-                |indices: &mut _| self.scorer().scan(0..arms, self.scorer().time(rounds), indices);
+            let scan = |indices: &mut _| {
+                self.scorer().scan_all(&self.roster, self.scorer().time(rounds), indices)
+            };
             self.scan.read(key, scan, |indices| argmax_probability(indices, arm)).ok()?
         })
     }
@@ -177,9 +208,26 @@ impl<R: IndexRule, S: Statistics> IndexSelector<R, S> {
         }
         // Bounds that no list reads are not worth their upkeep.
         self.bounds = None;
-        let (arms, indices) = (0..self.statistics.arms(), self.scan.scratch());
-        Scorer(&self.rule, &*self.statistics).scan(arms, time, indices)?;
+        let indices = self.scan.scratch();
+        Scorer(&self.rule, &*self.statistics).scan_all(&self.roster, time, indices)?;
+        self.roster.overwrite(indices, f64::NEG_INFINITY);
         Ok(top_k(indices, count, &mut self.top_k, rng))
+    }
+
+    /// [`top`](Self::top) among `allowed`, a list of at least `count` distinct arms.
+    pub fn top_among(
+        &mut self,
+        count: usize,
+        allowed: &[usize],
+        rounds: u64,
+        rng: &mut dyn Rng,
+    ) -> Result<Vec<usize>> {
+        let (time, indices) = (self.scorer().time(rounds), self.scan.scratch());
+        Scorer(&self.rule, &*self.statistics).scan(allowed.iter().copied(), time, indices)?;
+        Ok(top_k(indices, count, &mut self.top_k, rng)
+            .into_iter()
+            .map(|place| allowed[place])
+            .collect())
     }
 
     /// An arm of largest index that is not `taken`. There must be one.
@@ -240,9 +288,12 @@ impl<R: IndexRule, S: Statistics> IndexSelector<R, S> {
 
     #[inline(never)]
     fn scan_all(&mut self, rounds: u64, time: Time, rng: &mut dyn Rng) -> Result<usize> {
-        let (scorer, arms) = (Scorer(&self.rule, &*self.statistics), 0..self.statistics.arms());
+        let scorer = Scorer(&self.rule, &*self.statistics);
         let key = (self.statistics.version(), rounds);
-        Ok(argmax(self.scan.search(key, |indices| scorer.scan(arms, time, indices))?, rng))
+        Ok(argmax(
+            self.scan.search(key, |indices| scorer.scan_all(&self.roster, time, indices))?,
+            rng,
+        ))
     }
 
     fn seek_lease(&mut self, rounds: u64, now: Time, level: Option<f64>) {
@@ -289,7 +340,8 @@ impl<R: IndexRule, S: Statistics> IndexSelector<R, S> {
     fn build_bounds(&mut self, level: f64) {
         self.lease.cancel();
         let key = |arm| self.scorer().key(arm);
-        let bounds = IndexBounds::new(self.statistics.arms(), key, level, bound_of(&self.rule));
+        let mut bounds = IndexBounds::new(self.statistics.arms(), key, level, bound_of(&self.rule));
+        self.roster.retired().for_each(|arm| bounds.withdraw(arm));
         self.bounds = Some(bounds);
     }
 
@@ -297,13 +349,24 @@ impl<R: IndexRule, S: Statistics> IndexSelector<R, S> {
     #[inline(always)]
     fn update(&mut self, arm: usize) {
         self.lease.follow(arm);
-        if let Some(bounds) = &mut self.bounds {
+        if let Some(bounds) = &mut self.bounds
+            && !self.roster.is_retired(arm)
+        {
             bounds.update(
                 arm,
                 Scorer(&self.rule, &*self.statistics).key(arm),
                 bound_of(&self.rule),
             );
         }
+    }
+}
+
+impl<R: IndexRule> IndexSelector<R> {
+    /// Adds each arm's totals, which have been admitted.
+    pub fn add_totals(&mut self, totals: &[Totals]) {
+        self.statistics.add_totals(totals);
+        self.lease.cancel();
+        self.restart();
     }
 }
 
@@ -348,6 +411,12 @@ impl<R: IndexRule, S: Statistics> Scorer<'_, R, S> {
         if arm.count > 0.0 { self.0.summary(arm) } else { Arm::default() }
     }
 
+    /// Replaces `indices` by those of all arms. A retired arm gets NaN, which never wins.
+    #[inline(always)]
+    fn scan_all(&self, roster: &Roster, time: Time, indices: &mut Vec<f64>) -> Result<()> {
+        self.scan(0..self.1.arms(), time, indices).map(|()| roster.overwrite(indices, f64::NAN))
+    }
+
     /// Replaces `indices` by those of `arms`. Fails if one is NaN.
     #[inline(always)]
     fn scan(
@@ -377,6 +446,7 @@ fn bound_of(rule: &impl IndexRule) -> impl Bound {
 
 saved! {
     impl[R: IndexRule + Stored, S: Statistics + Stored] IndexSelector<R, S> as "IndexBoard"<R> { rule: R, statistics: S }
+    retiring { roster }
     carrying { bounds, lease }
     restore {
         statistics.check_support(rule.support())?;

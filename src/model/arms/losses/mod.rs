@@ -10,7 +10,7 @@
 mod pending;
 mod unweighted;
 
-use super::RewardRange;
+use super::{RewardRange, Totals, TotalsCheck};
 use crate::{Result, check};
 use pending::PendingChoices;
 use std::ops::RangeInclusive;
@@ -18,6 +18,9 @@ use unweighted::UnweightedRewards;
 
 /// The cap on an importance, which keeps the totals finite.
 const MOST_IMPORTANCE: f64 = 1e50;
+
+/// The total loss of a retired arm. It is far above any that capped importances can add up to.
+const RETIRED_LOSS: f64 = 1e69;
 
 /// A logged probability is too small to use if it is below `1 / K(t + GRACE_ROUNDS)`.
 const GRACE_ROUNDS: f64 = 1000.0;
@@ -102,6 +105,19 @@ impl Losses {
     /// Learns from a reward that has no importance. Returns whether the totals may have changed.
     pub fn add_unweighted(&mut self, arm: usize, reward: f64) -> bool {
         self.unweighted.record(arm, reward, &mut self.totals)
+    }
+
+    /// Learns from each arm's totals, as from rewards that have no importance. Fails if they are impossible.
+    pub fn add_totals(&mut self, totals: &[Totals]) -> Result<()> {
+        let (arms, rounds) = (self.arms(), self.unweighted.rewards);
+        let check = TotalsCheck { arms, rounds, support: 0.0..=1.0, noise: |_| None };
+        self.unweighted.record_totals(&self.range.admit_totals(totals, check)?, &mut self.totals);
+        Ok(())
+    }
+
+    /// Gives an arm a loss under which its weight is nothing.
+    pub fn retire(&mut self, arm: usize) {
+        self.totals[arm] = RETIRED_LOSS;
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the adversarial policies learn from rewards that have no probability to be divided by.
 
+use super::{RETIRED_LOSS, Totals};
 use crate::math::Family;
 
 /// Each arm's count and total of such rewards, and the loss that it has been charged for them.
@@ -38,11 +39,22 @@ impl UnweightedRewards {
         is_due
     }
 
+    /// Adds each arm's totals of such rewards, and brings the charges up to date.
+    pub fn record_totals(&mut self, totals: &[Totals], losses: &mut [f64]) {
+        self.arms.resize(losses.len(), ArmCharge::default());
+        for (arm, new) in self.arms.iter_mut().zip(totals) {
+            (arm.count, arm.sum) = (arm.count + new.count() as f64, arm.sum + new.sum());
+            self.rewards += new.count();
+        }
+        self.charge(losses);
+    }
+
     fn charge(&mut self, losses: &mut [f64]) {
         let threshold = (self.rewards as f64).ln();
         let upper =
             |sum: f64, count: f64| Family::Bernoulli.upper_bound(sum / count, threshold / count);
-        let seen = self.arms.iter().filter(|arm| arm.count > 0.0);
+        let rivals = self.arms.iter().zip(&*losses).filter(|(_, loss)| **loss < RETIRED_LOSS);
+        let seen = rivals.map(|(arm, _)| arm).filter(|arm| arm.count > 0.0);
         let best_lower =
             seen.map(|arm| 1.0 - upper(arm.count - arm.sum, arm.count)).fold(0.0, f64::max);
         for (arm, loss) in self.arms.iter_mut().zip(losses).filter(|(arm, _)| arm.count > 0.0) {

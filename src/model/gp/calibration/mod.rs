@@ -140,6 +140,11 @@ pub trait Calibrated {
         Ok(())
     }
 
+    /// Takes note of an arm's first reward, and fits nothing.
+    fn count_as_tried(&mut self, arm: usize) {
+        self.calibration_mut().iter_mut().for_each(|calibration| calibration.tried.push(arm));
+    }
+
     /// Follows the update that has brought the rewards to this number. `new_arm` is its arm, if
     /// that had no reward before.
     #[inline]

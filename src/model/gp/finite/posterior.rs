@@ -5,7 +5,7 @@ use super::residual::Residual;
 use super::sampler::JointSampler;
 use crate::model::gp::calibration::{Calibration, Shapes, Stated};
 use crate::model::{Arm, ArmStatistics, Calibrated, FixedRidge, GaussianPosterior, GpPrior};
-use crate::model::{LearntPrior, Marginals};
+use crate::model::{LearntPrior, Marginals, Totals};
 use crate::space::kernels::{Matern, MaternLadder};
 use crate::space::{Features, Kernel};
 use crate::{Result, check};
@@ -286,6 +286,17 @@ impl<K: Kernel> GaussianPosterior for GpPosterior<K> {
     #[inline]
     fn update(&mut self, arm: usize, reward: f64) -> Result<()> {
         Self::update(self, arm, reward)
+    }
+
+    fn add_totals(&mut self, totals: &[Totals]) -> Result<()> {
+        let mut statistics = self.statistics.clone();
+        statistics.add_totals(totals);
+        let mut arms = Vec::from_iter(0..statistics.arms());
+        arms.sort_by_key(|arm| arm.reverse_bits());
+        (self.ridge, self.residual) =
+            regress(&self.matrix, self.noise, &statistics, arms.into_iter())?;
+        self.statistics = statistics;
+        Ok(())
     }
 
     fn sampler(&self) -> Result<JointSampler> {

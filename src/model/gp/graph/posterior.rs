@@ -8,7 +8,9 @@ use crate::math::vector::*;
 use crate::model::gp::calibration::{Calibration, Shapes, Stated};
 use crate::model::moments::{ArmMoments, REFRESH_PERIOD};
 use crate::model::ridge::Step;
-use crate::model::{Arm, ArmStatistics, Calibrated, GaussianPosterior, LearntPrior, Marginals};
+use crate::model::{
+    Arm, ArmStatistics, Calibrated, GaussianPosterior, LearntPrior, Marginals, Totals,
+};
 use crate::space::Graph;
 use crate::{Result, check};
 use rand::Rng;
@@ -369,6 +371,12 @@ impl GaussianPosterior for GraphPosterior {
     #[inline]
     fn update(&mut self, node: usize, reward: f64) -> Result<()> {
         Self::update(self, node, reward)
+    }
+
+    fn add_totals(&mut self, totals: &[Totals]) -> Result<()> {
+        let before = self.statistics.clone();
+        self.statistics.add_totals(totals);
+        self.rebuild(self.learnt.clone()).inspect_err(|_| self.statistics = before)
     }
 
     fn sampler(&self) -> Result<Self::Sampler> {

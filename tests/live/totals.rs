@@ -1,0 +1,185 @@
+//! Starting from totals, or from a prior for each arm.
+
+use crate::common::{play, rng};
+use crate::{MEANS, OnArms, assert_close};
+use manyarms::env::Bernoulli;
+use manyarms::kernel::{GpUcb, KernelTs};
+use manyarms::live::{Retire, Totals, WarmStart};
+use manyarms::mab::*;
+use manyarms::model::Posterior;
+use manyarms::ranking::{CascadeThompson, SlottedKlUcb};
+use manyarms::space::{PositionRewards, Region, kernels::Rbf};
+use manyarms::{Policy, Result};
+
+/// Rewards in `[0, 1]`, of which arm 0 has none and arm 1 has one.
+fn rewards() -> [Vec<f64>; 6] {
+    let reward = |arm: usize, play: usize| MEANS[arm] + 0.1 * ((7 * arm + play) as f64).sin();
+    std::array::from_fn(|arm| {
+        (0..[0, 1, 12, 30, 18, 5][arm]).map(|play| reward(arm, play)).collect()
+    })
+}
+
+fn totals_of(rewards: &[f64]) -> Totals {
+    let totals = Totals::new(rewards.len() as u64, rewards.iter().sum());
+    let scatter: f64 = rewards.iter().map(|reward| (reward - totals.mean()).powi(2)).sum();
+    totals.with_variance(scatter / rewards.len().max(1) as f64)
+}
+
+/// Totals, given after a reward or two, leave the same `beliefs` as their rewards do one at a time.
+fn learns_as_from_rewards<P: OnArms + WarmStart>(
+    mut fed: P,
+    beliefs: impl Fn(&P) -> Vec<f64>,
+) -> Result<()> {
+    fed.update(&(), &2, &0.25)?;
+    let mut summed = fed.clone();
+    summed.update_totals(&(), &rewards().map(|own| totals_of(&own)))?;
+    for (arm, own) in rewards().iter().enumerate() {
+        own.iter().try_for_each(|reward| fed.update(&(), &arm, reward))?;
+    }
+    for arm in [0, 3, 1] {
+        assert_close(&beliefs(&summed), &beliefs(&fed), 1e-7);
+        let choice = summed.select(&(), &mut rng(1))?;
+        assert!(fed.probability(&(), &choice).is_none_or(|chance| chance > 0.0));
+        [&mut fed, &mut summed]
+            .into_iter()
+            .try_for_each(|policy| policy.update(&(), &arm, &0.5))?;
+    }
+    Ok(())
+}
+
+#[test]
+fn totals_teach_what_their_rewards_do() -> Result<()> {
+    learns_as_from_rewards(KlUcb::bernoulli(6)?, KlUcb::indices)?;
+    learns_as_from_rewards(UcbV::new(6)?.with_reward_range(-1.0..=3.0)?, UcbV::indices)?;
+    learns_as_from_rewards(Imed::exponential(6)?, Imed::indices)?;
+    learns_as_from_rewards(EpsilonGreedy::new(6)?, |policy| policy.statistics().means().to_vec())?;
+    let means = |policy: &Thompson| policy.posteriors().into_iter().map(Posterior::mean).collect();
+    learns_as_from_rewards(Thompson::bernoulli(6)?, means)?;
+    let (points, kernel) = (Region::unit(1)?.grid(6)?, Rbf::new(0.3)?);
+    learns_as_from_rewards(
+        GpUcb::new(points.clone(), kernel.clone(), 0.1)?.with_fixed_prior()?,
+        GpUcb::indices,
+    )?;
+    let thompson = KernelTs::new(points, kernel, 0.1)?.with_fixed_prior()?;
+    learns_as_from_rewards(thompson, |policy| policy.posterior().deviations())?;
+    #[cfg(feature = "graphs")]
+    {
+        use manyarms::{model::GraphPrior, space::Graph, spectral::SpectralUcb};
+        let policy = SpectralUcb::new(GraphPrior::new(Graph::line(6)?, 0.3)?, 0.1)?;
+        learns_as_from_rewards(policy.with_fixed_prior()?, SpectralUcb::indices)?;
+    }
+    Ok(())
+}
+
+/// A billion clicks or none for each arm, in units in which a click pays `shift + scale`.
+fn billions(scale: f64, shift: f64) -> [Totals; 6] {
+    MEANS.map(|p| {
+        Totals::new(1_000_000_000, 1e9 * (shift + scale * p))
+            .with_variance(scale * scale * p * (1.0 - p))
+    })
+}
+
+/// After a billion plays of each arm it keeps to the best one, or to the next if that one was retired.
+fn settles(policy: impl OnArms + WarmStart + Retire) -> Result<()> {
+    for (retired, best) in [(0, 3), (3, 4)] {
+        let mut policy = policy.clone();
+        policy.retire(retired)?;
+        policy.update_totals(&(), &billions(1.0, 0.0))?;
+        let choices = play(&mut policy, &mut Bernoulli::new(MEANS)?, 100, &mut rng(1))?;
+        assert!(
+            choices.iter().all(|choice| choice.0 == best),
+            "{}: {choices:?}",
+            policy.describe()
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_billion_plays_settle_the_choice() -> Result<()> {
+    settles(KlUcb::bernoulli(6)?)?;
+    settles(Imed::bernoulli(6)?)?;
+    settles(Thompson::bernoulli(6)?)?;
+    settles(Exp3::new(6)?)?;
+    settles(TsallisInf::new(6)?)?;
+    settles(GpUcb::auto(Region::unit(1)?.grid(6)?)?)?;
+    settles(KernelTs::auto(Region::unit(1)?.grid(6)?)?)?;
+    #[cfg(feature = "graphs")]
+    settles(manyarms::spectral::SpectralTs::auto(manyarms::space::Graph::line(6)?)?)?;
+    let mut slotted = SlottedKlUcb::new(6, 2)?;
+    let mut thompson = CascadeThompson::new(6, &PositionRewards::new([1.0, 0.5])?)?;
+    slotted.update_totals(&(), &billions(1.0, 0.0))?;
+    thompson.update_totals(&(), &billions(1.0, 0.0))?;
+    assert_eq!(
+        [slotted.select(&(), &mut rng(1))?, thompson.select(&(), &mut rng(1))?],
+        [[3, 4]; 2]
+    );
+    Ok(())
+}
+
+#[test]
+fn a_learnt_prior_takes_its_noise_from_the_totals_in_any_units() -> Result<()> {
+    let noise = (MEANS.iter().map(|p| p * (1.0 - p)).sum::<f64>() / 6.0).sqrt();
+    for (scale, shift) in [(1.0, 0.0), (1e-4, 0.0), (300.0, -5e4)] {
+        let mut policy = GpUcb::auto(Region::unit(1)?.grid(6)?)?;
+        let refusal =
+            policy.update_totals(&(), &[Totals::new(10, 3.0); 6]).unwrap_err().to_string();
+        assert!(refusal.ends_with("since this policy learns the noise"), "{refusal}");
+        policy.update_totals(&(), &billions(scale, shift))?;
+        let means =
+            Vec::from_iter(policy.posterior().means().iter().map(|mean| (mean - shift) / scale));
+        assert_close(&means, &MEANS, 1e-6);
+        assert_close(&[policy.posterior().noise() / scale], &[noise], 1e-6);
+    }
+    Ok(())
+}
+
+#[test]
+fn impossible_totals_are_refused_whole() -> Result<()> {
+    let (mut policy, good) = (UcbV::new(2)?, Totals::new(10, 3.0));
+    for (bad, words) in [
+        (Totals::new(10, 11.0), "the totals of arm 1: the sum is 11, expected a number in [0, 10]"),
+        (Totals::new(10, -1e-3), "the sum is -0.001"),
+        (Totals::new(0, 1.0), "the sum is 1"),
+        (Totals::new(10, f64::NAN), "the sum is NaN"),
+        (Totals::new(10, f64::INFINITY), "the sum is inf"),
+        (
+            Totals::new(10, 5.0).with_variance(0.26),
+            "the variance is 0.26, expected a number in [0, 0.25]",
+        ),
+        (Totals::new(10, 5.0).with_variance(-0.1), "the variance is -0.1"),
+        (Totals::new(10, 5.0).with_variance(f64::NAN), "the variance is NaN"),
+        (Totals::new(1, 0.5).with_variance(0.1), "the variance is 0.1"),
+        (Totals::new(u64::MAX, 1.0), "the number of rewards"),
+    ] {
+        let refusal = policy.update_totals(&(), &[good, bad]).unwrap_err().to_string();
+        assert!(refusal.contains(words), "{refusal}");
+    }
+    assert!(policy.update_totals(&(), &[good]).is_err() && policy.statistics().rounds() == 0);
+    // With no variance stated, they are taken for clicks.
+    policy.update_totals(&(), &[good, Totals::default()])?;
+    assert_close(&[policy.statistics().arm(0).variance], &[0.21], 1e-12);
+    Greedy::new(1)?.update_totals(&(), &[Totals::new(10, -30.0)])
+}
+
+#[test]
+fn each_arm_starts_from_its_own_prior() -> Result<()> {
+    let priors = [Posterior::beta(1.0, 30.0)?, Posterior::beta(60.5, 2.0)?];
+    let mut policy = Thompson::bernoulli(2)?.with_priors(priors)?;
+    let choices = policy.select_batch(&[&(); 2000], &mut rng(1))?;
+    assert!(choices.iter().all(|&arm| arm == 1));
+    policy.add_arm()?;
+    policy.update(&(), &0, &1.0)?;
+    let expected = [Posterior::beta(2.0, 30.0)?, priors[1], Posterior::beta(1.0, 1.0)?];
+    assert_eq!(policy.posteriors(), expected);
+    #[cfg(feature = "serde")]
+    assert_eq!(
+        postcard::from_bytes::<Thompson>(&postcard::to_stdvec(&policy).unwrap())
+            .unwrap()
+            .posteriors(),
+        expected
+    );
+    assert!(Thompson::bernoulli(3)?.with_priors(priors).is_err());
+    assert!(Thompson::poisson(2)?.with_priors(priors).is_err());
+    Ok(())
+}
