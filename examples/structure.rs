@@ -84,7 +84,7 @@ fn linear_arms() -> Result<Experiment<'static, Arms>> {
     let (arms, theta) = (Features::from_rows([[1.0, 0.0], [0.0, 1.0], [0.99, 0.02]])?, [1.0, 0.0]);
     Ok(Experiment::new(Arms::new(arms.scores(&theta)?, Family::gaussian(1.0)?)?)
         .title("Where optimism fails")
-        .policy("linucb", LinUcb::new(arms.clone())?.with_noise(1.0)?)
+        .policy("linucb", LinUcb::new(arms.clone())?)
         .policy("ossb", Ossb::new(Linear::new(&arms, 1.0)?)?)
         .reference("linear asymptote", bounds::linear_gaussian(&arms, &theta, 1.0)?.curve()))
 }

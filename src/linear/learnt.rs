@@ -1,6 +1,7 @@
 //! How a linear policy learns its own scales. This serves every rule, model and arm set.
 
 use super::ArmSet;
+use super::outliers::{Observation, Withheld};
 use crate::Result;
 #[cfg(feature = "serde")]
 use crate::check;
@@ -9,8 +10,12 @@ use crate::model::{Columns, LinearModel, Link, Refits, RewardScales, StandardPri
 /// The prior is fitted again whenever the updates have grown by this factor.
 const REFIT_GROWTH: f64 = 1.5;
 
-/// `λ` falls by a factor of `e` in this many rounds for each parameter.
+/// `λ` falls by a factor of at least `e` in this many rounds for each parameter.
 const FADING_ROUNDS: f64 = 3.0;
+
+/// Each replay of the most played fixed arm adds so many rounds to that count. A policy that has settled
+/// gains little from the prior, and may have settled only because the prior hides a better arm.
+const ROUNDS_PER_REPLAY: f64 = 6.0;
 
 /// Under a model that forgets, the scales are aged and the prior is fitted once in this many updates.
 const AGEING_PERIOD: u64 = 8;
@@ -30,9 +35,7 @@ pub(crate) struct LearntScales {
     prior: StandardPrior,
     /// `None` under a link that fixes the rewards' scale.
     rewards: Option<RewardScales>,
-    /// The lowest reward so far, which is kept from the models until a lower one comes. If it is an
-    /// outlier, it could otherwise rule out the best arm before anything else is known of that arm.
-    lowest: Option<Observation>,
+    withheld: Withheld,
     /// The `σ` that the user has stated, which replaces the estimate.
     pub stated_noise: Option<f64>,
     /// What the radius is made from. It changes only in [`publish`](Self::publish).
@@ -51,26 +54,12 @@ pub(crate) struct Published {
     pub parameters: usize,
 }
 
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Observation {
-    arm: Option<usize>,
-    features: Vec<f64>,
-    reward: f64,
-}
-
-impl Observation {
-    fn blank(dimension: usize) -> Self {
-        Self { arm: None, features: vec![0.0; dimension], reward: 0.0 }
-    }
-}
-
-/// What an update did to the models.
-#[derive(Clone, Copy, PartialEq)]
+/// What an update did to the models, from the least to the most disruptive.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Lesson {
     /// They learnt that very observation, with weight 1.
     Plain,
-    /// They learnt another observation, or gave this one less weight.
+    /// They learnt other observations or none, or gave this one less weight.
     Altered,
     /// Their prior changed too.
     NewPrior,
@@ -89,7 +78,7 @@ impl LearntScales {
             refits: Refits::new(1, REFIT_GROWTH),
             columns: Columns::new(dimension),
             rewards: is_least_squares.then(|| RewardScales::new(arms.fixed_count())),
-            lowest: None,
+            withheld: Withheld::new(dimension),
             stated_noise: None,
             published: Published { noise: 1.0, parameters: 1 },
             latest: Observation::blank(dimension),
@@ -121,21 +110,15 @@ impl LearntScales {
     /// Brings the prior of these arms' models up to date, and lets them learn from the last update.
     #[inline]
     pub(super) fn teach<A: ArmSet>(&mut self, arms: &mut A) -> Result<Lesson> {
-        let mut lesson = Lesson::Plain;
-        if self.rewards.is_some() {
-            match &mut self.lowest {
-                Some(lowest) if self.latest.reward >= lowest.reward => (),
-                Some(lowest) => {
-                    std::mem::swap(lowest, &mut self.latest);
-                    lesson = Lesson::Altered;
-                }
-                None => {
-                    self.lowest = Some(self.latest.clone());
-                    self.columns.take_news();
-                    return self.renew_prior(arms, true).map(|()| Lesson::NewPrior);
-                }
+        let (given, mut passes) = (self.latest.reward, true);
+        if let Some(rewards) = &self.rewards {
+            passes = self.withheld.screen(&mut self.latest, rewards.span());
+            if rewards.span().is_none() {
+                return self.teach_first(arms, given).map(|()| Lesson::NewPrior);
             }
         }
+        let mut lesson =
+            if passes && self.latest.reward == given { Lesson::Plain } else { Lesson::Altered };
         let is_ageing = A::Model::FORGETS && self.updates.is_multiple_of(AGEING_PERIOD);
         let is_due = is_ageing || self.refits.is_due(self.updates);
         if self.columns.take_news() || is_due {
@@ -145,17 +128,45 @@ impl LearntScales {
         if let Some(rewards) = self.rewards.as_mut().filter(|_| is_ageing) {
             rewards.age(arms.models()[0].discount().powi(AGEING_PERIOD as i32));
         }
+        if passes {
+            lesson = lesson.max(self.teach_latest(arms)?);
+        }
+        while self.release() {
+            lesson = lesson.max(self.teach_latest(arms)?).max(Lesson::Altered);
+        }
+        Ok(lesson)
+    }
+
+    /// [`teach`](Self::teach) for least squares that has learnt no reward yet. Until one is released all arms
+    /// go on tying, at the level of the reward just `given`.
+    #[cold]
+    fn teach_first(&mut self, arms: &mut impl ArmSet, given: f64) -> Result<()> {
+        self.columns.take_news();
+        if !self.release() {
+            self.prior.level = given;
+            return replace_prior(arms, &self.prior, &self.prior).map(drop);
+        }
+        self.renew_prior(arms, true)?;
+        self.teach_latest(arms).map(drop)
+    }
+
+    /// Makes a withheld observation the one in hand, if one is due.
+    #[inline]
+    fn release(&mut self) -> bool {
+        self.withheld.release(&mut self.latest, self.rewards.as_ref().and_then(RewardScales::span))
+    }
+
+    #[inline]
+    fn teach_latest(&mut self, arms: &mut impl ArmSet) -> Result<Lesson> {
         let Observation { arm, ref features, reward } = self.latest;
+        let mut weight = 1.0;
         arms.learn_row(arm.unwrap_or(0), features, reward, |predicted| {
-            let weight = self.rewards.as_mut().map_or(1.0, |own| own.weigh(arm, reward, predicted));
-            if weight < 1.0 && lesson == Lesson::Plain {
-                lesson = Lesson::Altered;
-            }
+            weight = self.rewards.as_mut().map_or(1.0, |own| own.weigh(arm, reward, predicted));
             weight
         })?;
         let parameters = self.parameters(arms.models().len());
         self.rewards.iter_mut().for_each(|rewards| rewards.estimate_noise(parameters));
-        Ok(lesson)
+        Ok(if weight < 1.0 { Lesson::Altered } else { Lesson::Plain })
     }
 
     /// Fits the whole prior again, or else only admits the features that have begun to vary.
@@ -164,7 +175,7 @@ impl LearntScales {
         self.old_prior.assign(&self.prior);
         if is_whole {
             self.refits.record(self.updates);
-            self.fit_prior(arms.models().len());
+            self.fit_prior(arms);
         } else {
             self.prior.admit(&self.columns);
         }
@@ -173,16 +184,21 @@ impl LearntScales {
         Ok(())
     }
 
-    fn fit_prior(&mut self, models: usize) {
+    fn fit_prior<A: ArmSet>(&mut self, arms: &A) {
         let Some(rewards) = &self.rewards else { return self.prior.fit_linked(&self.columns) };
-        let parameters = self.parameters(models) as f64;
-        let faded = (-(rewards.rounds() + 1.0) / (FADING_ROUNDS * parameters)).exp();
+        let parameters = self.parameters(arms.models().len()) as f64;
+        let has_fixed_features = arms.models().len() == 1 && arms.fixed_count() > 0;
+        // A model that forgets needs its prior for the arms that it no longer plays.
+        let replays =
+            if has_fixed_features && !A::Model::FORGETS { rewards.leader_replays() } else { 0.0 };
+        let age =
+            (rewards.rounds() + 1.0 + ROUNDS_PER_REPLAY * replays) / (FADING_ROUNDS * parameters);
         // Widths are in units of the noise, so a small noise would narrow the prior too. `λ` therefore starts
-        // lower if the rewards' range exceeds what noise alone gives to as many of them as there are
-        // parameters. The high power keeps `λ` near 1 on noisy problems, where shrinkage pays.
+        // lower, and falls faster, if the rewards' range exceeds what noise alone gives to as many of them
+        // as there are parameters. The high power keeps `λ` near 1 on noisy problems, where shrinkage pays.
         let noise_range = self.noise() * (8.0 * parameters.ln_1p()).sqrt();
         let start = (noise_range / rewards.range()).min(1.0).powi(4);
-        let regulariser = (start * faded).max(LEAST_REGULARISER);
+        let regulariser = (start.powf(1.0 + age) * (-age).exp()).max(LEAST_REGULARISER);
         self.prior.fit(&self.columns, regulariser, rewards.mean().unwrap_or(self.latest.reward));
     }
 
@@ -204,10 +220,11 @@ impl LearntScales {
         self.published = Published { noise: self.noise(), parameters: self.parameters(models) };
     }
 
-    /// Stops learning the scales, and hands the models the reward that was kept from them.
+    /// Stops learning the scales, and hands the models the rewards that were kept from them.
     pub(super) fn finish(self, arms: &mut impl ArmSet) -> Result<()> {
-        let Some(Observation { arm, features, reward }) = self.lowest else { return Ok(()) };
-        arms.learn_row(arm.unwrap_or(0), &features, reward, |_| 1.0)
+        self.withheld.all().try_for_each(|held| {
+            arms.learn_row(held.arm.unwrap_or(0), &held.features, held.reward, |_| 1.0)
+        })
     }
 
     /// Checks that scales from a saved file suit these arms.
@@ -218,10 +235,10 @@ impl LearntScales {
             self.columns.dimension(),
             arms.models()[0].ridge().dimension(),
         )?;
-        if let Some(lowest) = &self.lowest {
-            arms.models()[0].link().check_reward(lowest.reward)?;
+        for held in self.withheld.all() {
+            arms.models()[0].link().check_reward(held.reward)?;
             let count = Some(arms.fixed_count()).filter(|&count| count > 0);
-            check::index("arm", lowest.arm.unwrap_or(0), count.unwrap_or(crate::MAX_ARMS))?;
+            check::index("arm", held.arm.unwrap_or(0), count.unwrap_or(crate::MAX_ARMS))?;
         }
         Ok(())
     }
@@ -242,15 +259,17 @@ saved! {
         updates: u64, refits: Refits, columns: Columns, prior: StandardPrior, rewards: Option<RewardScales>,
         lowest: Option<Observation>, stated_noise: Option<f64>, published: Published
     }
+    from |own| (
+        own.updates, own.refits, &own.columns, &own.prior, &own.rewards,
+        &own.withheld.lowest, own.stated_noise, own.published
+    )
+    adding { suspects: Vec<Observation> = |own| Some(own.withheld.suspects()).filter(|held| !held.is_empty()) }
     restore {
         let dimension = columns.dimension();
         check::length("the prior", prior.centre.len(), dimension)?;
-        if let Some(lowest) = &lowest {
-            check::length("the features of the lowest reward", lowest.features.len(), dimension)?;
-            check::all_finite("the features of the lowest reward", &lowest.features)?;
-        }
+        let withheld = Withheld::restored(dimension, lowest, suspects.unwrap_or_default())?;
         stated_noise.map_or(Ok(1.0), |noise| check::positive("noise", noise))?;
         let (latest, old_prior) = (Observation::blank(dimension), prior.clone());
-        Ok(Self { updates, refits, columns, prior, rewards, lowest, stated_noise, published, latest, old_prior })
+        Ok(Self { updates, refits, columns, prior, rewards, withheld, stated_noise, published, latest, old_prior })
     }
 }

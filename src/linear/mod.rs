@@ -18,10 +18,10 @@
 //! # Scales
 //!
 //! A bare constructor needs no scale. Its model is ridge regression with an intercept on standardised
-//! features, whose regulariser fades as `exp(−t/3p)` for `p` parameters, and it takes the noise `σ` from
-//! the residuals. Its choices do not depend on the units of the rewards or of any feature, and it shows its
-//! beliefs in those units. The lowest reward is left out of the fit, and one that is low enough to rule
-//! out a good arm gets less weight.
+//! features, whose regulariser fades to nothing, and it takes the noise `σ` from the
+//! residuals. Its choices do not depend on the units of the rewards or of any feature, and it shows its
+//! beliefs in those units. The lowest reward is left out of the fit, as are up to two that lie far above
+//! all the others. One that is low enough to rule out a good arm gets less weight.
 //!
 //! [`with_noise`](LinearPolicy::with_noise) replaces the estimate of `σ` alone.
 //! [`with_fixed_prior`](LinearPolicy::with_fixed_prior) gives the textbook model `V = λI + Σ xx'`, which
@@ -34,6 +34,7 @@ mod discounted;
 mod learnt;
 mod lin_ts;
 mod lin_ucb;
+mod outliers;
 mod policy;
 mod rarely_switching;
 #[cfg(feature = "serde")]

@@ -159,13 +159,17 @@ impl TableSearch {
     /// An arm that is not on offer has a NaN for its mean, and so reaches no floor.
     #[inline(always)]
     fn search_bounds_in<S: Simd>(&mut self, simd: S, arms: ArmTable, model: &Ridge, radius: f64) {
-        let common = model.centring().map_or(0.0, |part| radius * self.recentre(simd, model, part));
-        // With L the longest norm, ‖x‖ ≤ (‖x‖²/L + L) / 2. That needs no root, and is tight at L.
-        let longest = largest_in(simd, self.bounds.lanes().as_flattened()).sqrt().max(1e-150);
-        let (reach, per_square) = (0.5 * radius * model.ceiling(), longest.recip());
+        let (base, per_square) = match model.centring() {
+            Some(intercept) => self.recentre(simd, model, intercept),
+            None => {
+                // With L the longest norm, ‖x‖ ≤ (‖x‖²/L + L) / 2. That needs no root, and is tight at L.
+                let (longest, half) = (self.longest(simd), 0.5 * model.ceiling());
+                (half * longest, half / longest)
+            }
+        };
+        let (base, per_square) = (radius * base, radius * per_square);
         for (bounds, means) in self.bounds.lanes_mut().iter_mut().zip(self.means.lanes()) {
-            let norms = load8(simd, bounds).mul_add(per_square, longest);
-            norms.mul_add(reach, load8(simd, means) + common).store_array(bounds);
+            load8(simd, bounds).mul_add(per_square, load8(simd, means) + base).store_array(bounds);
         }
         let bounds = self.bounds.lanes_mut().as_flattened_mut();
         bounds[self.means.len()..].fill(f64::NAN);
@@ -199,13 +203,19 @@ impl TableSearch {
         }
     }
 
+    /// The root of the largest square in `bounds`.
+    #[inline(always)]
+    fn longest<S: Simd>(&self, simd: S) -> f64 {
+        largest_in(simd, self.bounds.lanes().as_flattened()).sqrt().max(1e-150)
+    }
+
     /// Prepares the bounds for a model with an intercept, whose widths grow with the distance from its
-    /// centre. Returns the part of a width that the ceiling times the new norms does not cover.
+    /// centre. Returns `(p, q)` such that an arm's width is at most `p` plus `q` times its new square.
     ///
     /// Each `‖x‖²` becomes `‖x − aθ‖²`, where `aθ` is the multiple of the estimate nearest to the centre.
     /// That needs no pass over the features. The arms played, and so the centre, tend to lie along `θ`.
     #[inline(always)]
-    fn recentre<S: Simd>(&mut self, simd: S, model: &Ridge, intercept: &Intercept) -> f64 {
+    fn recentre<S: Simd>(&mut self, simd: S, model: &Ridge, intercept: &Intercept) -> (f64, f64) {
         let (theta, centre) = (model.padded_estimate().quads(), intercept.centre.quads());
         let overlap = dot_quads(simd, theta, centre);
         let multiple = overlap / dot_quads(simd, theta, theta).max(1e-200);
@@ -216,7 +226,12 @@ impl TableSearch {
             load8(simd, means).mul_add(-2.0 * multiple, sum).store_array(squares);
         }
         let across = (safe * dot_quads(simd, centre, centre) - along).max(0.0).sqrt();
-        intercept.variance.sqrt() + model.ceiling() * across
+        // At the distance r from aθ, a variance is at most v + c²(r + across)². That square, and then the
+        // root, are bounded by lines in r². They are tight at the distance where contenders tend to lie.
+        let (near, steepness) = (0.6 * self.longest(simd), model.ceiling().powi(2));
+        let rise = steepness * (near + across);
+        let width = (intercept.variance + rise * (near + across)).sqrt().max(1e-150);
+        (0.5 * (width + (intercept.variance + rise * across) / width), 0.5 * rise / (near * width))
     }
 
     fn offer_alone(&mut self, arms: ArmTable, arm: usize, model: &Ridge, radius: f64) {

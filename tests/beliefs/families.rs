@@ -197,7 +197,8 @@ fn point(dimension: usize) -> Vec<f64> {
 fn linear_ucb(audit: &mut Audit) -> Result<()> {
     let (fixed, changing, ball) =
         (LinUcb::new(offered())?, LinUcb::changing(3)?, LinUcb::ball(2, 1.0)?);
-    audit.check("lin-ucb lin-ucb-learnt lin-ucb-ties lin-greedy oful", fixed.clone(), |p, f| {
+    let names = "lin-ucb lin-ucb-learnt lin-ucb-suspects lin-ucb-ties lin-greedy oful";
+    audit.check(names, fixed.clone(), |p, f| {
         let f = f.each("means, widths", 5, |arm| (p.mean(&(), &arm), p.width(&(), &arm)));
         f.ridge(p.model()).each("indices", 5, |arm| p.index(&(), &arm)).chances(p, &(), 5)
     });

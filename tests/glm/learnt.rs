@@ -74,6 +74,22 @@ fn the_exact_fit_is_the_mode_under_the_whitening_prior() -> Result<()> {
 }
 
 #[test]
+fn an_arm_that_never_pays_is_given_up() -> Result<()> {
+    let mut policy = GlmUcb::new(Features::one_hot(2)?, Link::Logistic)?;
+    for round in 0..2000 {
+        policy.update(&(), &0, &f64::from(round % 20 == 0))?;
+        if round < 1000 {
+            policy.update(&(), &1, &0.0)?;
+        }
+    }
+    assert!(policy.index(&(), 1)? < policy.index(&(), 0)?);
+    let width = policy.width(&(), &1)?;
+    assert!((0.9..1.0).contains(&width), "{width}");
+    assert_worked(&[policy.model().width(&[0.0, 1.0])?], &[width]);
+    Ok(())
+}
+
+#[test]
 fn the_identity_link_is_the_linear_default() -> Result<()> {
     let (rng, link) = (&mut seeded(2), Link::Identity);
     let arms = random_features(10, 3, rng);

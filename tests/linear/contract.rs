@@ -1,8 +1,8 @@
 use crate::common::{allocates_nothing, keeps_contract, keeps_contract_with, rng};
-use manyarms::Result;
 use manyarms::env::{ChangingLinear, DisjointLinear, Linear, LinearBall};
 use manyarms::linear::{DiscountedLinUcb, LinTs, LinUcb, Radius};
 use manyarms::space::Features;
+use manyarms::{Policy, Result};
 
 const REJECTED: [(usize, f64); 4] = [(5, 0.0), (0, f64::NAN), (0, f64::INFINITY), (0, -1e200)];
 
@@ -30,6 +30,9 @@ fn on_fixed_arms() -> Result<()> {
     keeps_contract_with("lin-ucb-ties", LinUcb::new(arms())?, env.clone(), |check| {
         check.ties(0..5)
     });
+    let mut wary = LinUcb::new(arms())?;
+    [0.0, 1e3, 1.0, 0.5, 2e3].iter().try_for_each(|reward| wary.update(&(), &1, reward))?;
+    keeps_contract("lin-ucb-suspects", wary, env, REJECTED);
     Ok(())
 }
 

@@ -12,17 +12,19 @@ use std::f64::consts::TAU;
 
 #[test]
 fn a_first_fit_worked_by_hand() -> Result<()> {
-    // The arms standardise to ∓1, and 10 is left out. At the third update λ = exp(−2/6) for the
-    // intercept about 30, while the slope keeps the exp(−1/6) that is within a factor of 2 of that.
+    // The arms standardise to ∓1. The median 20 is learnt first, with λ = exp(−1/6) and the intercept's prior
+    // about 20. Then 40 is learnt, since only one reward is held for now, and it makes 50 plausible. 10 is left out.
     let mut policy = LinUcb::new(Features::from_rows([[100.0], [300.0]])?)?;
-    for (arm, reward) in [(0, 10.0), (1, 30.0), (0, 20.0)] {
+    for (arm, reward) in [(0, 10.0), (1, 50.0), (0, 20.0), (1, 40.0)] {
         policy.update(&(), &arm, &reward)?;
     }
-    let [level, slope] = [2.0, 1.0].map(|t: f64| 2.0 + (-t / 6.0).exp());
-    assert_near(policy.mean(&(), &1)?, 30.0 - 10.0 / level + 10.0 / slope, 1e-12);
-    assert_near(policy.width(&(), &0)?, (1.0 / level + 1.0 / slope).sqrt(), 1e-12);
-    assert_near(policy.model().estimate()[0], 0.1 / slope, 1e-14);
-    let variance = (100.0 - 100.0 / level - 100.0 / slope + 25.0) / 0.25;
+    // Less 20, the normal equations are [[n, 1], [1, n]] (level, slope) = (50, 50).
+    let n = 3.0 + (-1.0f64 / 6.0).exp();
+    let slope = 50.0 / (n + 1.0);
+    assert_near(policy.mean(&(), &1)?, 20.0 + 2.0 * slope, 1e-12);
+    assert_near(policy.width(&(), &0)?, (2.0 / (n - 1.0)).sqrt(), 1e-12);
+    assert_near(policy.model().estimate()[0], slope / 100.0, 1e-14);
+    let variance = (400.0 + 900.0 - 100.0 * slope + 900.0 / 4.0) / 0.25;
     assert_near(policy.exploration(), 2.0 * variance.sqrt(), 1e-10);
     Ok(())
 }
@@ -161,6 +163,84 @@ fn huge_low_outliers_do_not_rule_out_the_best_arm() -> Result<()> {
         })?;
         assert!(late > 400, "{late} after {outliers:?}");
     }
+    Ok(())
+}
+
+#[test]
+fn huge_high_outliers_are_not_believed() -> Result<()> {
+    for outliers in [&[(1, 0)][..], &[(2, 0), (0, 40)], &[(0, 30), (0, 31)]] {
+        let late = fewest_late_plays(4, |arm, plays, rng| {
+            let outlier = 1e4 * f64::from(outliers.contains(&(arm, plays)));
+            0.5 * f64::from(arm == 0) + rng.random_range(-0.5..0.5) + outlier
+        })?;
+        assert!(late > 400, "{late} after outliers at {outliers:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn high_rewards_that_keep_coming_are_all_learnt() -> Result<()> {
+    let mut policy = LinUcb::new(Features::one_hot(1)?)?;
+    let mut learn = |rewards: &[f64]| {
+        rewards.iter().try_for_each(|reward| policy.update(&(), &0, reward))?;
+        policy.mean(&(), &0)
+    };
+    assert_near(learn(&[[0.0, 2.0]; 50].concat())?, 100.0 / 99.0, 1e-9);
+    assert_near(learn(&[1000.0, 900.0])?, 100.0 / 99.0, 1e-9);
+    assert_near(learn(&[1100.0])?, 3100.0 / 102.0, 1e-9);
+    Ok(())
+}
+
+#[test]
+fn a_sure_arm_does_not_hide_arms_that_all_begin_with_no_click() -> Result<()> {
+    let late = fewest_late_plays(8, |arm, plays, rng| match arm {
+        0 => f64::from(plays >= 2 && rng.random_bool(0.8)),
+        1 => 0.5,
+        _ => 0.0,
+    })?;
+    assert!(late > 400, "{late}");
+    Ok(())
+}
+
+#[test]
+fn the_prior_does_not_hide_a_peak_among_nearly_collinear_powers() -> Result<()> {
+    let points: Vec<f64> = (0..=40).map(|i| f64::from(i) / 40.0).collect();
+    let (arms, mut regret) = (Features::polynomial(&points, 8)?, 0.0);
+    let rng = &mut seeded(6);
+    for _ in 0..20 {
+        // A sum of Chebyshev polynomials, whose coefficients in the powers are in the thousands.
+        let weights = Features::on_sphere(1, 8, rng)?.row(0)?;
+        let mean =
+            |u: &f64| (0..8).map(|j| weights[j] * (j as f64 * (2.0 * u - 1.0).acos()).cos()).sum();
+        let means: Vec<f64> = points.iter().map(mean).collect();
+        let (best, mut policy) =
+            (means.iter().copied().fold(f64::MIN, f64::max), LinUcb::new(arms.clone())?);
+        for _ in 0..600 {
+            let arm = policy.select(&(), rng)?;
+            policy.update(&(), &arm, &(means[arm] + rng.random_range(-0.15..0.15)))?;
+            regret += best - means[arm];
+        }
+        // A policy that is blind to the features plays every arm at least once.
+        regret -= means.iter().map(|mean| best - mean).sum::<f64>();
+    }
+    assert!(regret < 0.0, "it lost {regret} more than one play of every arm does");
+    Ok(())
+}
+
+#[test]
+fn a_feature_is_tried_soon_after_it_first_varies() -> Result<()> {
+    // The second feature marks one poor-looking arm, in odd rounds from the 100th on.
+    let offer = |round: usize| [1.0, 0.0, 0.5, 0.0, 0.0, f64::from(round > 100 && round % 2 == 1)];
+    let (mut on_rows, mut on_tables, rng) =
+        (LinUcb::changing_rows(2)?, LinUcb::changing(2)?, &mut seeded(7));
+    for round in 0..102 {
+        let (rows, reward) =
+            (offer(round), offer(round)[2 * (round % 2)] + rng.random_range(-0.1..0.1));
+        on_rows.update(&rows, &(round % 2), &reward)?;
+        on_tables.update(&Features::from_slice(2, &rows)?, &(round % 2), &reward)?;
+    }
+    assert_eq!(on_rows.select(&offer(103), rng)?, 2);
+    assert_eq!(on_tables.select(&Features::from_slice(2, &offer(103))?, rng)?, 2);
     Ok(())
 }
 

@@ -110,7 +110,7 @@ pub trait ArmSet: Clone + Debug + Send + Sync {
     fn fixed_count(&self) -> usize;
 
     /// Adds to `columns` a sample of the features on offer, at an update that so many came before. The
-    /// samples together must cover the features `played`, and cost `O(d)` an update on average.
+    /// samples together must cover the features `played`, and cost little beside a choice.
     fn survey(
         &self,
         context: &Self::Context,

@@ -132,7 +132,8 @@ impl<L: ArmList<M>, M: LinearModel> ArmSet for Shared<L, M> {
         self.list.fixed(&self.model).map_or(0, Features::arms)
     }
 
-    /// Fixed arms are read once. Changing ones are read in the first rounds, and then once in about `K`.
+    /// Fixed arms are read once. Changing ones are read in the first rounds, then once in about `K`, and
+    /// whenever a feature varies for the first time: until then no arm is tried for that feature's sake.
     #[inline]
     fn survey(
         &self,
@@ -148,7 +149,7 @@ impl<L: ArmList<M>, M: LinearModel> ArmSet for Shared<L, M> {
             return Ok(());
         }
         let arms = self.table(context)?;
-        if updates < 4 || updates.trailing_zeros() > arms.arms().ilog2() {
+        if updates < 4 || updates.trailing_zeros() > arms.arms().ilog2() || columns.has_news(arms) {
             columns.note_all(arms);
         } else {
             columns.note(played);

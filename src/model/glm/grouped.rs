@@ -1,4 +1,4 @@
-use super::whitening::Whitening;
+use super::whitening::{Whitening, least_curvature};
 use super::{Likelihood, Link};
 use crate::math::vector::{Padded, add_scaled};
 use crate::model::{ArmStatistics, LinearModel, Ridge, StandardPrior, Statistics, Weigh};
@@ -82,8 +82,12 @@ impl GroupedGlm {
     /// The fit to the same data with an intercept, under the whitening prior of the arms.
     pub(crate) fn whitened(self) -> Result<Self> {
         let (whitening, features) = Whitening::of(self.features, self.regulariser)?;
-        let model = Self::fitted(features, self.link, self.regulariser, self.statistics)?;
-        Ok(Self { whitening: Some(Box::new(whitening)), ..model })
+        let mut model = Self::fitted(features, self.link, self.regulariser, self.statistics)?;
+        model.whitening = Some(Box::new(whitening));
+        if model.statistics.rounds() > 0 {
+            model.renew_widths();
+        }
+        Ok(model)
     }
 
     /// The arms.
@@ -117,8 +121,15 @@ impl GroupedGlm {
     /// Learns that this arm gave this reward.
     pub fn update(&mut self, arm: usize, reward: f64) -> Result<()> {
         self.refit(arm, reward, false)?;
-        self.likelihood.factor_hessian(&mut self.laplace);
+        self.renew_widths();
         Ok(())
+    }
+
+    fn renew_widths(&mut self) {
+        if self.whitening.is_some() {
+            self.likelihood.raise_curvatures(least_curvature);
+        }
+        self.likelihood.factor_hessian(&mut self.laplace);
     }
 
     /// [`update`](Self::update) for those who need `θ` alone: `H` is left approximate.

@@ -94,6 +94,13 @@ impl Likelihood {
         }
     }
 
+    /// Raises each arm's term of the next Hessian to at least `least(n_a)`.
+    pub fn raise_curvatures(&mut self, least: impl Fn(f64) -> f64) {
+        for (curvature, &count) in self.curvatures.iter_mut().zip(&*self.counts) {
+            *curvature = curvature.max(least(count));
+        }
+    }
+
     /// Gives `model` the Hessian `H = Σ_a n_a μ'(x_a'θ) x_a x_a' + λI` at the last gradient's `θ`.
     pub fn factor_hessian(&mut self, model: &mut Ridge) {
         model.refactor(|j, column| {

@@ -6,6 +6,15 @@ use crate::model::{LinearModel, Ridge, start_whitened};
 use crate::space::Features;
 use std::sync::OnceLock;
 
+/// The least weight in `H` of an arm with this many plays, under the whitening prior.
+///
+/// The fitted score of an arm that never pays sinks to where the link is flat, so that `n μ'` stays near 0
+/// however often it is played. Under so wide a prior its width would keep it in play for thousands of rounds.
+#[inline]
+pub(super) fn least_curvature(plays: f64) -> f64 {
+    (0.005 * plays).min(1.0)
+}
+
 /// The user's arms, and their whitening prior.
 #[derive(Clone)]
 pub(super) struct Whitening {
@@ -45,8 +54,9 @@ impl Whitening {
             let (mut model, link, statistics) = (self.prior.clone(), fit.link(), fit.statistics());
             for arm in (0..self.arms.arms()).filter(|&arm| statistics.count(arm) > 0.0) {
                 let score = fit.as_ref().product(arm, fit.ridge().estimate());
-                let weight = statistics.count(arm) * link.slope(score);
-                let residual = statistics.sums()[arm] - statistics.count(arm) * link.mean(score);
+                let plays = statistics.count(arm);
+                let weight = (plays * link.slope(score)).max(least_curvature(plays));
+                let residual = statistics.sums()[arm] - plays * link.mean(score);
                 self.arms.copy_row(arm, model.staged());
                 // A step fails only if it would overflow, and is then left out.
                 let _ = model.step(|mean, variance| {

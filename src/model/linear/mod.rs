@@ -1,9 +1,11 @@
 //! What the ridge, discounted ridge and generalised linear models have in common.
 
 mod columns;
+mod prior;
 mod rewards;
 
-pub(crate) use columns::{Columns, StandardPrior, start_whitened};
+pub(crate) use columns::Columns;
+pub(crate) use prior::{StandardPrior, start_whitened};
 pub(crate) use rewards::RewardScales;
 
 use super::{FixedRidge, GroupedGlm, Link, Ridge};

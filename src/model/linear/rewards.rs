@@ -1,11 +1,16 @@
 //! The location of real-valued rewards, and the scale of their noise.
 
+use std::ops::RangeInclusive;
+
 /// A low reward is given less weight if it would move its own estimate by more standard errors than this.
 const LARGEST_FALL: f64 = 2.0;
 
-/// Of the replays in which the leader's rivals repeat their one reward, so many for each parameter are put
-/// down to luck. Any more do show that the noise is small.
+/// Arms other than the most played may repeat their first reward by luck, as clicks do. So many such repeats
+/// for each parameter say nothing of the noise. Any more do show that it is small.
 const DOUBTED_REPEATS: f64 = 8.0;
+
+/// An error is put down to the arm's noise, and not to the model, if the prediction's variance is below this.
+const SURE_VARIANCE: f64 = 0.75;
 
 /// The mean reward, and the noise `σ` that the residuals of least squares show.
 ///
@@ -39,7 +44,8 @@ pub(crate) struct RewardScales {
 struct ArmResiduals {
     first_reward: Option<f64>,
     has_varied: bool,
-    /// Its plays after the first.
+    /// Its plays after the first. The first counts too if it repeats the least reward of all, since arms
+    /// that pay exactly the same, such as no click, are more likely unlucky than free of noise.
     replays: f64,
     /// Its part of `S`, from the rounds in which the noise was the larger cause of error.
     residual: f64,
@@ -59,6 +65,17 @@ impl RewardScales {
     /// The mean reward, if there has been one.
     pub fn mean(&self) -> Option<f64> {
         (self.rounds > 0.0).then(|| self.origin + self.total / self.rounds)
+    }
+
+    /// From the least reward to the greatest, if there has been one.
+    #[inline]
+    pub fn span(&self) -> Option<RangeInclusive<f64>> {
+        (self.rounds > 0.0).then_some(self.least..=self.greatest)
+    }
+
+    /// How often the most played arm has been played again.
+    pub fn leader_replays(&self) -> f64 {
+        self.arms.get(self.leader).map_or(0.0, |leader| leader.replays)
     }
 
     /// `R`.
@@ -88,6 +105,7 @@ impl RewardScales {
             weight = limit / fall;
             counted = (mean + error * weight.sqrt()).min(self.greatest).max(reward);
         }
+        let repeats_least = self.rounds > 0.0 && reward == self.least;
         if self.rounds == 0.0 {
             (self.origin, self.least, self.greatest) = (reward, reward, reward);
         }
@@ -96,22 +114,28 @@ impl RewardScales {
         let residual = weight * error * error / (1.0 + weight * variance);
         self.residual += residual;
         if let Some(arm) = arm {
-            self.credit(arm, reward, if variance < 0.75 { residual } else { 0.0 });
+            self.credit(
+                arm,
+                (reward, repeats_least),
+                if variance < SURE_VARIANCE { residual } else { 0.0 },
+            );
         }
         weight
     }
 
+    /// Adds a play to an arm's own record.
     #[inline]
-    fn credit(&mut self, arm: usize, reward: f64, residual: f64) {
+    fn credit(&mut self, arm: usize, (reward, repeats_least): (f64, bool), residual: f64) {
         if arm >= self.arms.len() {
             self.arms.resize(arm + 1, ArmResiduals::default());
         }
         let own = &mut self.arms[arm];
         own.residual += residual;
-        let Some(first_reward) = own.first_reward else {
-            own.first_reward = Some(reward);
+        let is_first = own.first_reward.is_none();
+        let first_reward = *own.first_reward.get_or_insert(reward);
+        if is_first && !repeats_least {
             return;
-        };
+        }
         if !own.has_varied {
             own.has_varied = reward != first_reward;
             self.repeats += if own.has_varied { -own.replays } else { 1.0 };

@@ -40,13 +40,15 @@ pub(crate) fn optimistic_centred_direction(
     let [theta, centre, tilt] = [theta, centre, tilt].map(|x| eigen.eigenvectors.tr_mul(&x));
     let values = &eigen.eigenvalues;
     let common = intercept.variance * (radius / unit).powi(2);
+    let central_mean = theta.dot(&centre);
     let index = |x: &DVector<f64>| {
         let own: f64 = (0..d).map(|i| values[i] * (x[i] - centre[i]).powi(2)).sum();
-        theta.dot(x) + (common + own + (theta.dot(x) - theta.dot(&centre)).powi(2)).max(0.0).sqrt()
+        let mean = theta.dot(x);
+        mean + (common + own + (mean - central_mean).powi(2)).max(0.0).sqrt()
     };
     let gaps = (-values).add_scalar(values.max());
     let mut pull = values.component_mul(&centre);
-    pull.axpy(theta.dot(&centre), &theta, 1.0);
+    pull.axpy(central_mean, &theta, 1.0);
     pull.axpy(-TILT * gaps.max().max(TILT), &tilt, 1.0);
 
     let mut best = theta.try_normalize(0.0).unwrap_or_else(|| tilt.normalize());
@@ -69,13 +71,15 @@ pub(crate) fn optimistic_centred_direction(
 fn maximise_quadratic(b: &mut [f64], gaps: &[f64], guess: f64) -> f64 {
     let low = b.iter().zip(gaps).map(|(b, gap)| b.abs() - gap).fold(1e-100, f64::max);
     let high = dot(b, b).sqrt().max(low);
-    // 1/‖x‖ is nearly linear in `u`.
-    let multiplier = newton(low..=high, guess.clamp(low, high), 1e-9 * low, |u| {
+    // 1/‖x‖ is nearly linear in `u`, so the error that is left is below the square of the last step.
+    let multiplier = newton(low..=high, guess.clamp(low, high), 1e-4 * low, |u| {
         let (square, fall) = b.iter().zip(gaps).fold((0.0, 0.0), |(square, fall), (b, gap)| {
-            let term = (b / (u + gap)).powi(2);
-            (square + term, fall + term / (u + gap))
+            let inverse = (u + gap).recip();
+            let term = (b * inverse).powi(2);
+            (square + term, fall + term * inverse)
         });
-        (square.sqrt().recip() - 1.0, fall / (square * square.sqrt()))
+        // The value and the slope are both multiplied by ‖x‖³, which leaves the step as it is.
+        (square * (1.0 - square.sqrt()), fall)
     });
     b.iter_mut().zip(gaps).for_each(|(b, gap)| *b /= multiplier + gap);
     multiplier

@@ -68,6 +68,18 @@ impl ArmTable<'_> {
         }
     }
 
+    /// Whether this feature of any arm passes the test.
+    #[inline]
+    pub(crate) fn any_in_column(self, coordinate: usize, test: impl Fn(f64) -> bool) -> bool {
+        match self {
+            Fixed(features) | Changing(features) | Masked(features, _) => {
+                // A fold has no early exit, and so runs on vector instructions.
+                features.column(coordinate).iter().fold(false, |found, &x| found | test(x))
+            }
+            Rows(rows) => (0..rows.arms()).any(|arm| test(rows.row(arm)[coordinate])),
+        }
+    }
+
     /// Copies one block of [`LANES`] arms coordinate by coordinate, with zeros past the dimension.
     #[inline(always)]
     pub(crate) fn copy_block(self, block: usize, coordinates: &mut [Lanes]) {
