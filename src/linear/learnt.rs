@@ -23,6 +23,9 @@ const AGEING_PERIOD: u64 = 8;
 /// `λ` falls no lower, so that collinear features keep a finite variance.
 const LEAST_REGULARISER: f64 = 1e-12;
 
+/// `λ` changes by at most this factor at a time. The round-off in a larger change can exceed the `λ` that is left.
+const LARGEST_STEP: f64 = 1e3;
+
 /// The scales of the features and of the rewards, and the prior that the models have because of them.
 ///
 /// The prior is that of ridge regression with an intercept on standardised features. For least squares
@@ -172,16 +175,22 @@ impl LearntScales {
     /// Fits the whole prior again, or else only admits the features that have begun to vary.
     #[inline(never)]
     fn renew_prior(&mut self, arms: &mut impl ArmSet, is_whole: bool) -> Result<()> {
-        self.old_prior.assign(&self.prior);
         if is_whole {
             self.refits.record(self.updates);
-            self.fit_prior(arms);
-        } else {
-            self.prior.admit(&self.columns);
         }
-        let change = replace_prior(arms, &self.old_prior, &self.prior)?;
-        self.rewards.iter_mut().for_each(|rewards| rewards.adjust_residual(change));
-        Ok(())
+        loop {
+            self.old_prior.assign(&self.prior);
+            if is_whole {
+                self.fit_prior(arms);
+            } else {
+                self.prior.admit(&self.columns);
+            }
+            let change = replace_prior(arms, &self.old_prior, &self.prior)?;
+            self.rewards.iter_mut().for_each(|rewards| rewards.adjust_residual(change));
+            if self.prior.regulariser > self.old_prior.regulariser / LARGEST_STEP {
+                return Ok(());
+            }
+        }
     }
 
     fn fit_prior<A: ArmSet>(&mut self, arms: &A) {
@@ -198,7 +207,9 @@ impl LearntScales {
         // as there are parameters. The high power keeps `λ` near 1 on noisy problems, where shrinkage pays.
         let noise_range = self.noise() * (8.0 * parameters.ln_1p()).sqrt();
         let start = (noise_range / rewards.range()).min(1.0).powi(4);
-        let regulariser = (start.powf(1.0 + age) * (-age).exp()).max(LEAST_REGULARISER);
+        let (wanted, old) = (start.powf(1.0 + age) * (-age).exp(), self.prior.regulariser);
+        let regulariser =
+            wanted.max(old / LARGEST_STEP).min(old * LARGEST_STEP).max(LEAST_REGULARISER);
         self.prior.fit(&self.columns, regulariser, rewards.mean().unwrap_or(self.latest.reward));
     }
 

@@ -152,7 +152,7 @@ fn a_model_per_arm_is_one_model_on_block_features() -> Result<()> {
 fn finds_the_paying_arm_whichever_of_arms_and_dimension_is_larger() -> Result<()> {
     let rng = &mut seeded(4);
     for (arms, d) in [(5, 2), (2, 5)] {
-        let (mut policy, context) = (LinUcb::disjoint(arms, d)?, vec![0.5; d]);
+        let (mut policy, context) = (LinUcb::disjoint(arms, d)?.with_fixed_prior()?, vec![0.5; d]);
         let mut paid = 0;
         for _ in 0..200 {
             let arm = policy.select(&context, rng)?;
