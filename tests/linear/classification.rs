@@ -1,18 +1,26 @@
 use crate::plain::*;
-use manyarms::data::ClassificationFile;
+use manyarms::data::{ClassificationFile, Encoder};
 use manyarms::env::Classification;
 use manyarms::linear::LinUcb;
 use manyarms::{Environment, Result};
 
 const CLEAN: &str = "size,colour,same,label\n1.5,red,7,b\n2.5,blue,7,a\n3.5,red,7,b\n6.5,red,7,c\n";
 
+fn file_of(text: &str) -> tempfile::NamedTempFile {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    file
+}
+
+fn read_with_encoder(text: &str) -> Result<(Classification, Encoder)> {
+    ClassificationFile::new(file_of(text).path(), "label").read_with_encoder()
+}
+
 fn read_with(
     text: &str,
     options: impl Fn(ClassificationFile) -> ClassificationFile,
 ) -> Result<Classification> {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, text).unwrap();
-    options(ClassificationFile::new(file.path(), "label")).read()
+    options(ClassificationFile::new(file_of(text).path(), "label")).read()
 }
 
 fn read(text: &str) -> Result<Classification> {
@@ -191,4 +199,49 @@ fn memory_is_of_the_order_of_the_file() {
         assert_eq!(env.dimension(), 3001);
     });
     assert!(memory.bytes_max < 4 * text.len() as u64, "{}", memory.bytes_max);
+}
+
+#[test]
+fn an_encoder_reads_new_rows_as_the_training_file_was_read() -> Result<()> {
+    let (env, encoder) = read_with_encoder(CLEAN)?;
+    let contexts: Vec<_> = rounds(env.in_order(), 0).into_iter().map(|round| round.0).collect();
+    let names: Vec<_> = encoder.feature_names().collect();
+    assert_eq!(names, ["size", "colour=blue", "colour=red", "constant"]);
+    assert_eq!((encoder.dimension(), encoder.classes().concat()), (4, "abc".into()));
+    assert_eq!(encoder.read(&file_of(CLEAN))?, contexts);
+    assert_eq!(
+        encoder.read(&file_of("New rows\n\nColour;note;SIZE\nBlue;x;2,5\n"))?,
+        contexts[1..2]
+    );
+    assert_eq!(encoder.encode([("id", "7"), ("Colour", " RED "), ("size", "6.5")])?, contexts[3]);
+    let cells: [(_, &dyn std::fmt::Display); 2] = [("size", &10.5), ("colour", &"green")];
+    let root = 3f64.sqrt();
+    assert_worked(&encoder.encode(cells)?, &[7.0 / 3.5f64.sqrt(), -1.0 / root, -root, 1.0]);
+
+    #[cfg(feature = "serde")]
+    {
+        let saved = file_of("");
+        manyarms::save(&encoder, &saved)?;
+        for path in [saved.path(), &crate::common::saved::committed_file("encoder", saved.path())] {
+            assert_eq!(manyarms::load::<Encoder>(path)?, encoder);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn an_encoder_names_what_is_wrong_with_a_row() -> Result<()> {
+    let encoder = read_with_encoder(CLEAN)?.1;
+    for (cells, message) in [
+        (&[("size", "1")][..], r#"the row has no column "colour""#),
+        (&[("size", "1"), ("Size", "2")], r#"the row has column "Size" twice"#),
+        (&[("size", "NaN"), ("colour", "red")], r#"column "size" is "NaN", expected a number"#),
+    ] {
+        assert_eq!(encoder.encode(cells.iter().copied()).unwrap_err().to_string(), message);
+    }
+    let error = encoder.read(&file_of("size,colour\n1,red\n,red\n")).unwrap_err().to_string();
+    assert!(error.ends_with(r#"row 3: column "size" is empty, expected a number"#), "{error}");
+    let error = read_with_encoder("x,x,label\n1,2,a\n3,1,b\n").unwrap_err().to_string();
+    assert!(error.contains(r#"both named "x""#), "{error}");
+    Ok(())
 }

@@ -13,7 +13,7 @@ const MOST_GRADES: usize = 20;
 /// A column as it is being read.
 #[derive(Default)]
 pub struct Column {
-    position: usize,
+    pub position: usize,
     is_categorical: bool,
     numbers: Vec<f64>,
     /// Each word's position in `vocabulary`.

@@ -1,11 +1,15 @@
 //! A labelled CSV file as a contextual bandit.
 
 mod column;
+mod encoder;
+
+pub use encoder::Encoder;
 
 use super::Table;
 use crate::Result;
 use crate::env::{Classification, Contexts};
 use column::{Column, Values};
+use encoder::Coding;
 use std::path::{Path, PathBuf};
 
 /// A CSV file with a label in each row, to be read as a [`Classification`] bandit.
@@ -59,9 +63,25 @@ impl ClassificationFile {
         self
     }
 
-    /// Reads the file.
+    /// Reads the file. Fails if it cannot be read, or breaks one of the rules above.
     pub fn read(&self) -> Result<Classification> {
-        let mut table = Table::open(&self.path, &[&self.label])?.kept();
+        self.read_from(&mut self.open()?).map(|(env, _)| env)
+    }
+
+    /// Reads the file, and keeps the way in which its rows became contexts, for rows that come later. Fails as
+    /// [`read`](Self::read) does, or if two columns have one name.
+    pub fn read_with_encoder(&self) -> Result<(Classification, Encoder)> {
+        let mut table = self.open()?;
+        let (env, encoder) = self.read_from(&mut table)?;
+        encoder.columns.iter().try_for_each(|(name, _)| table.column(name).map(drop))?;
+        Ok((env, encoder))
+    }
+
+    fn open(&self) -> Result<Table> {
+        Table::open(&self.path, &[&self.label]).map(Table::kept)
+    }
+
+    fn read_from(&self, table: &mut Table) -> Result<(Classification, Encoder)> {
         let positions = |names: &[String]| -> Result<Vec<usize>> {
             names.iter().map(|name| table.column(name)).collect()
         };
@@ -79,46 +99,43 @@ impl ClassificationFile {
             }
             columns.iter_mut().chain([&mut labels]).try_for_each(|column| column.push(row))?;
         }
-        let (labels, classes) = labels.finish_labels(&table)?;
-        let columns = columns.into_iter().map(|column| column.finish_feature(&table));
-        let mut columns = columns.collect::<Result<Vec<_>>>()?;
-        columns.retain(Values::varies);
-        if !columns.iter().all(Values::numbers_rows) {
-            columns.retain(|column| !column.numbers_rows());
+        let (labels, classes) = labels.finish_labels(table)?;
+        let finish = |column: Column| {
+            Ok((table.name(column.position).to_owned(), column.finish_feature(table)?))
+        };
+        let mut columns = columns.into_iter().map(finish).collect::<Result<Vec<_>>>()?;
+        columns.retain(|(_, values)| values.varies());
+        if !columns.iter().all(|(_, values)| values.numbers_rows()) {
+            columns.retain(|(_, values)| !values.numbers_rows());
         }
-        let contexts = standardised(columns, labels.len());
-        Classification::from_contexts(contexts, labels, classes).map_err(|error| table.error(error))
+        let codings = columns.iter().map(|(name, values)| (name.clone(), Coding::of(values)));
+        let encoder = Encoder { columns: codings.collect(), classes: classes.clone() };
+        let contexts =
+            encoded(columns.into_iter().map(|(_, values)| values), &encoder, labels.len());
+        let env = Classification::from_contexts(contexts, labels, classes);
+        Ok((env.map_err(|error| table.error(error))?, encoder))
     }
 }
 
-/// The columns' features, each of mean 0 and variance 1 over the rows, and then a constant 1.
-fn standardised(columns: Vec<Values>, rows: usize) -> Contexts {
+/// The features of the columns that the encoder was made from, and then a constant 1.
+fn encoded(columns: impl Iterator<Item = Values>, encoder: &Encoder, rows: usize) -> Contexts {
     let (mut levels, mut numeric) = (Vec::new(), Vec::new());
     let (mut numbers, mut categories) = (Vec::new(), Vec::new());
-    for column in columns {
+    for (column, (_, coding)) in columns.zip(&encoder.columns) {
         let first = levels.len();
-        match column {
-            Values::Numbers(mut column) => {
-                // In units of the largest difference from the first, so that no square underflows.
-                let origin = column[0];
-                let spread = column.iter().fold(0.0, |most, x| (x - origin).abs().max(most));
-                column.iter_mut().for_each(|x| *x = (*x - origin) / spread);
-                let mean = column.iter().sum::<f64>() / rows as f64;
-                let variance = column.iter().map(|x| (x - mean).powi(2)).sum::<f64>() / rows as f64;
-                column.iter_mut().for_each(|x| *x = (*x - mean) / variance.sqrt());
+        match (column, coding) {
+            (Values::Numbers(mut column), Coding::Number(standardiser)) => {
+                column.iter_mut().for_each(|x| *x = standardiser.apply(*x));
                 levels.push([0.0; 2]);
                 numeric.push(first);
                 numbers.push(column);
             }
-            Values::Categories(mut column, names) => {
-                let mut counts = vec![0.0; names.len()];
-                column.iter().for_each(|&category| counts[category as usize] += 1.0);
-                // A 0/1 feature with these odds of being 1 becomes −√odds or 1/√odds.
-                let roots = counts.iter().map(|n| (n / (rows as f64 - n)).sqrt());
-                levels.extend(roots.map(|root| [-root, root.recip()]));
+            (Values::Categories(mut column, _), Coding::Categories(all)) => {
+                levels.extend(all.iter().map(|(_, levels)| levels));
                 column.iter_mut().for_each(|category| *category += first as u32);
                 categories.push(column);
             }
+            _ => unreachable!("a coding is of its column's kind"),
         }
     }
     levels.push([1.0; 2]);

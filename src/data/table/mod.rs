@@ -7,6 +7,7 @@ mod number;
 mod row;
 mod summary;
 
+pub(crate) use header::same_name;
 pub(crate) use row::TableRow;
 pub(crate) use summary::{Summaries, is_summary_name};
 
@@ -170,8 +171,7 @@ impl Table {
 
     /// The position of a column, if it is there. Letter case counts only to tell two apart.
     pub fn optional_column(&self, name: &str) -> Result<Option<usize>> {
-        let mut found: Vec<_> =
-            self.all_columns().filter(|c| header::same_name(c.1, name)).collect();
+        let mut found: Vec<_> = self.all_columns().filter(|c| same_name(c.1, name)).collect();
         if found.iter().any(|column| column.1 == name) {
             found.retain(|column| column.1 == name);
         }
@@ -342,6 +342,11 @@ fn read_head(path: &Path) -> io::Result<(Vec<u8>, BufReader<File>)> {
     file.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut head)?;
     file.by_ref().take(LONGEST_HEADER).read_until(b'\n', &mut head)?;
     Ok((head, file))
+}
+
+/// A number that stands in no file, or else what was expected.
+pub(crate) fn parse_number(text: &str) -> Result<f64, &'static str> {
+    DecimalMark::Point.parse(text)?.ok_or("a number")
 }
 
 /// Users' text within a one-line message: quoted, escaped and cut short.
