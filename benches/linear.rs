@@ -5,7 +5,7 @@ mod common;
 use common::{group, rounds};
 use criterion::{Criterion, criterion_group, criterion_main};
 use manyarms::env::{ChangingLinear, DisjointLinear, Linear, LinearBall};
-use manyarms::linear::{DiscountedLinUcb, LinTs, LinUcb};
+use manyarms::linear::{DiscountedLinUcb, LinTs, LinTsUcb, LinUcb};
 use manyarms::math::argmax;
 use manyarms::nalgebra::{DMatrix, DVector};
 use manyarms::space::Features;
@@ -66,6 +66,7 @@ fn fixed(criterion: &mut Criterion) {
         let (fast, slow) = (horizon((arms + d) * d), horizon((arms + d) * d * d));
         rounds(group, "linucb", &size, fast, || Ok((LinUcb::new(features())?, env.clone())));
         rounds(group, "lints", &size, fast, || Ok((LinTs::new(features())?, env.clone())));
+        rounds(group, "ts-ucb", &size, fast, || Ok((LinTsUcb::new(features())?, env.clone())));
         let textbook = || Ok((LinUcb::new(features())?.with_fixed_prior()?, env.clone()));
         rounds(group, "linucb-fixed-prior", &size, fast, textbook);
         if d <= 100 {
@@ -89,6 +90,7 @@ fn changing(criterion: &mut Criterion) {
         let textbook = || Ok((LinUcb::changing(d)?.with_fixed_prior()?, env.clone()));
         rounds(group, "linucb-fixed-prior", &size, horizon, textbook);
         rounds(group, "lints", &size, horizon, || Ok((LinTs::changing(d)?, env.clone())));
+        rounds(group, "ts-ucb", &size, horizon, || Ok((LinTsUcb::changing(d)?, env.clone())));
     }
 }
 
@@ -101,6 +103,7 @@ fn disjoint(criterion: &mut Criterion) {
         let textbook = || Ok((LinUcb::disjoint(arms, d)?.with_fixed_prior()?, env.clone()));
         rounds(group, "linucb-fixed-prior", &size, horizon, textbook);
         rounds(group, "lints", &size, horizon, || Ok((LinTs::disjoint(arms, d)?, env.clone())));
+        rounds(group, "ts-ucb", &size, horizon, || Ok((LinTsUcb::disjoint(arms, d)?, env.clone())));
     }
 }
 
@@ -113,6 +116,7 @@ fn ball(criterion: &mut Criterion) {
         let textbook = || Ok((LinUcb::ball(d, 1.0)?.with_fixed_prior()?, env.clone()));
         rounds(group, "linucb-fixed-prior", &size, horizon, textbook);
         rounds(group, "lints", &size, horizon, || Ok((LinTs::ball(d, 1.0)?, env.clone())));
+        rounds(group, "ts-ucb", &size, horizon, || Ok((LinTsUcb::ball(d, 1.0)?, env.clone())));
     }
 }
 

@@ -4,7 +4,8 @@ mod common;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
 use manyarms::data::{LogColumns, LogReader, TargetTable};
-use manyarms::offline::{Evaluation, Probabilities};
+use manyarms::offline::{Evaluation, Probabilities, log_run};
+use manyarms::{env::Bernoulli, env::DisjointLinear, linear::LinTs, mab::Thompson};
 use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use std::fmt::Write;
 
@@ -62,5 +63,24 @@ fn estimates(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, estimates);
+/// Each round of such a log pays for one exact probability.
+fn thompson_logs(criterion: &mut Criterion) {
+    const ROUNDS: u64 = 1000;
+    let mut group = common::group(criterion, "log of Thompson sampling");
+    group.throughput(Throughput::Elements(ROUNDS));
+    let rng = &mut Xoshiro256PlusPlus::seed_from_u64(1);
+    for arms in [2, 10, 100] {
+        let mut env =
+            Bernoulli::new((0..arms).map(|_| rng.random()).collect::<Vec<f64>>()).unwrap();
+        group.bench_function(BenchmarkId::new("beta", arms), |bencher| {
+            bencher.iter(|| log_run(&mut Thompson::bernoulli(arms)?, &mut env, ROUNDS, rng));
+        });
+        let mut env = DisjointLinear::random(arms, 5, 1.0, 0.5, rng).unwrap();
+        group.bench_function(BenchmarkId::new("model per arm", arms), |bencher| {
+            bencher.iter(|| log_run(&mut LinTs::disjoint(arms, 5)?, &mut env, ROUNDS, rng));
+        });
+    }
+}
+
+criterion_group!(benches, estimates, thompson_logs);
 criterion_main!(benches);

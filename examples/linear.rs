@@ -7,7 +7,7 @@ use common::{Defaults, Race};
 use manyarms::env::{ChangingLinear, DriftingLinear, Linear, LinearBall, Response};
 use manyarms::glm::{GlmUcb, LaplaceTs, NormBounds};
 use manyarms::harness::Experiment;
-use manyarms::linear::{ArmSet, DiscountedLinUcb, LinTs, LinUcb};
+use manyarms::linear::{ArmSet, DiscountedLinUcb, LinTs, LinTsUcb, LinUcb};
 use manyarms::mab::{Imed, KlUcb, Thompson, Uniform};
 use manyarms::math::Family;
 use manyarms::space::Features;
@@ -98,7 +98,8 @@ fn fixed(&Options { arms, dimension, noise, ref race, .. }: &Options) -> Result<
         noise,
         |env| LinUcb::new(env.features().clone()),
         |env| LinTs::new(env.features().clone()),
-    );
+    )
+    .policy_with("lints-ucb", |env| LinTsUcb::new(env.features().clone()));
     race.run(with_blind_policies(experiment, arms, Family::gaussian(noise)?)).map(drop)
 }
 
@@ -107,14 +108,16 @@ fn changing(&Options { arms, dimension, noise, ref race, .. }: &Options) -> Resu
         Experiment::random(|rng| ChangingLinear::random(arms, dimension, 1.0, noise, rng));
     let (lin_ucb, lin_ts) =
         (|_: &_| LinUcb::changing(dimension), |_: &_| LinTs::changing(dimension));
-    race.run(with_linear_rules(experiment, noise, lin_ucb, lin_ts)).map(drop)
+    let experiment = with_linear_rules(experiment, noise, lin_ucb, lin_ts);
+    race.run(experiment.policy_with("lints-ucb", |_| LinTsUcb::changing(dimension))).map(drop)
 }
 
 fn ball(&Options { dimension, noise, ref race, .. }: &Options) -> Result<()> {
     let experiment = Experiment::random(|rng| LinearBall::random(dimension, 1.0, noise, rng));
     let (lin_ucb, lin_ts) =
         (|_: &_| LinUcb::ball(dimension, 1.0), |_: &_| LinTs::ball(dimension, 1.0));
-    race.run(with_linear_rules(experiment, noise, lin_ucb, lin_ts)).map(drop)
+    let experiment = with_linear_rules(experiment, noise, lin_ucb, lin_ts);
+    race.run(experiment.policy_with("lints-ucb", |_| LinTsUcb::ball(dimension, 1.0))).map(drop)
 }
 
 fn drift(&Options { arms, dimension, noise, ref race, .. }: &Options) -> Result<()> {

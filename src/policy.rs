@@ -62,6 +62,12 @@ pub trait Policy {
         self.update(context, action, feedback)
     }
 
+    /// Whether [`update_logged`](Self::update_logged) may do anything with its probability. If not, a wrapper
+    /// that holds feedback back is spared working it out. `true` is always safe.
+    fn uses_probability(&self) -> bool {
+        true
+    }
+
     /// The error that `update` would give for these arguments, without learning from them.
     ///
     /// It lets a wrapper that holds feedback back refuse it when it is handed in, and not rounds
@@ -175,6 +181,11 @@ impl<P: Policy + ?Sized> Policy for Box<P> {
         (**self).update_pending(context, action)
     }
 
+    #[inline]
+    fn uses_probability(&self) -> bool {
+        (**self).uses_probability()
+    }
+
     fn describe(&self) -> Description {
         (**self).describe()
     }
@@ -232,6 +243,11 @@ impl<P: Policy + ?Sized> Policy for &mut P {
 
     fn update_pending(&mut self, context: &P::Context, action: &P::Action) -> Result<()> {
         (**self).update_pending(context, action)
+    }
+
+    #[inline]
+    fn uses_probability(&self) -> bool {
+        (**self).uses_probability()
     }
 
     fn describe(&self) -> Description {

@@ -107,6 +107,10 @@ where
         self.delayed.validate(context, action, feedback)
     }
 
+    fn uses_probability(&self) -> bool {
+        self.delayed.uses_probability()
+    }
+
     fn describe(&self) -> Description {
         self.delayed.describe().with("spread", self.inner().spreads_batches())
     }

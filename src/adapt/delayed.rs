@@ -164,7 +164,9 @@ impl<P: Policy<Context: ToOwned, Action: Clone + PartialEq, Feedback: Clone>> Po
     fn select(&mut self, context: &P::Context, rng: &mut dyn Rng) -> Result<P::Action> {
         let action = self.policy.select(context, rng)?;
         self.delays.prepare(rng);
-        if let Some(probability) = self.policy.probability(context, &action) {
+        if self.policy.uses_probability()
+            && let Some(probability) = self.policy.probability(context, &action)
+        {
             self.unanswered.remember(action.clone(), probability);
         }
         Ok(action)
@@ -212,6 +214,10 @@ impl<P: Policy<Context: ToOwned, Action: Clone + PartialEq, Feedback: Clone>> Po
 
     fn update_pending(&mut self, context: &P::Context, action: &P::Action) -> Result<()> {
         self.policy.update_pending(context, action)
+    }
+
+    fn uses_probability(&self) -> bool {
+        self.policy.uses_probability()
     }
 
     fn describe(&self) -> Description {

@@ -82,6 +82,10 @@ impl<P: Policy<Context = ()>, C: ?Sized> Policy for IgnoreContext<P, C> {
         self.policy.update_pending(&(), action)
     }
 
+    fn uses_probability(&self) -> bool {
+        self.policy.uses_probability()
+    }
+
     fn describe(&self) -> Description {
         self.policy.describe().with("context", "ignored")
     }

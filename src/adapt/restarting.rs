@@ -260,6 +260,10 @@ impl<P: Policy<Context = (), Action = usize, Feedback = f64> + Clone> Policy for
         Ok(())
     }
 
+    fn uses_probability(&self) -> bool {
+        self.policy.uses_probability()
+    }
+
     fn describe(&self) -> Description {
         let policy = self.initial.describe();
         let origin = Origin::of(false, self.probes && policy.origin() != Origin::Custom);

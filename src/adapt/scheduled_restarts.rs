@@ -107,6 +107,10 @@ impl<P: Policy + Clone> Policy for ScheduledRestarts<P> {
         self.policy.update_pending(context, action)
     }
 
+    fn uses_probability(&self) -> bool {
+        self.policy.uses_probability()
+    }
+
     fn describe(&self) -> Description {
         self.initial.describe().with("restarts", format_args!("at rounds {:?}", self.schedule))
     }

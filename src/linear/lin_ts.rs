@@ -12,6 +12,8 @@ use rand::Rng;
 /// **Cost:** a round is `O(Kd + d²)`, and `O(d²)` on the ball. With a model per arm it is `O(Kd)`,
 /// and `O(d²)` for each arm in contention. Memory is `O(d²)` a model, and the fixed arms.
 ///
+/// With a model per arm the draws are independent, and [`probability`](crate::Policy::probability) is exact.
+///
 /// **Reference:** Agrawal and Goyal (2013), *Thompson sampling for contextual bandits with linear
 /// payoffs*, ICML, as revised in 2014 (arXiv:1209.3352v4).
 ///
@@ -46,6 +48,16 @@ impl LinearRule for Sampling {
         rng: &mut dyn Rng,
     ) -> Result<A::Action> {
         arms.best_draw(context, |model| confidence.radius(model), rng)
+    }
+
+    fn probability<A: ArmSet>(
+        &self,
+        arms: &A,
+        context: &A::Context,
+        confidence: Confidence,
+        action: &A::Action,
+    ) -> Option<f64> {
+        arms.draw_probability(context, |model| confidence.radius(model), action)
     }
 
     fn describe(&self, link: Link, origin: Origin) -> Description {

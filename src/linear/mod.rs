@@ -1,11 +1,11 @@
 //! Linear bandits: an action has features `x`, and its mean reward is `x'θ*` for an unknown `θ*`.
 //!
-//! [`LinUcb`] (also greedy and OFUL), [`LinTs`] and [`DiscountedLinUcb`] are each a [`LinearRule`] in a
+//! [`LinUcb`] (also greedy and OFUL), [`LinTs`], [`LinTsUcb`] and [`DiscountedLinUcb`] are each a [`LinearRule`] in a
 //! [`LinearPolicy`], which gives them their setters and a constructor for every kind of arm set:
 //!
 //! | constructor | arm set | arms | context | action |
 //! |---|---|---|---|---|
-//! | `new(features)` | [`Fixed`]; for `LinUcb`, [`Tracked`] | fixed | `()` | the arm |
+//! | `new(features)` | [`Fixed`]; for `LinUcb` and `LinTsUcb`, [`Tracked`] | fixed | `()` | the arm |
 //! | `changing(dimension)` | [`Changing`] | new each round | their [`Features`](crate::space::Features) | the arm |
 //! | `changing_rows(dimension)` | [`Rows`] | the same | their features as `[f64]`, row after row | the arm |
 //! | `masked(features)` | [`Masked`] | fixed, but only some are allowed | the allowed arms, as `[usize]` | the arm |
@@ -39,6 +39,7 @@ mod policy;
 mod rarely_switching;
 #[cfg(feature = "serde")]
 mod stored;
+mod ts_ucb;
 
 pub use crate::radius::Radius;
 pub use arms::{ArmSet, Ball, Changing, Disjoint, Exact, Fixed, Masked, Rows, Tracked};
@@ -50,3 +51,4 @@ pub use lin_ucb::{LinUcb, Optimism};
 pub(crate) use policy::StatedScales;
 pub use policy::{Confidence, LinearPolicy, LinearRule};
 pub use rarely_switching::RarelySwitching;
+pub use ts_ucb::{LinTsUcb, SampledOptimism};

@@ -387,6 +387,10 @@ impl<R: LinearRule, M, A: ArmSet> Policy for LinearPolicy<R, M, A> {
         self.arms.models()[0].link().check_reward(reward).map(drop)
     }
 
+    fn uses_probability(&self) -> bool {
+        false
+    }
+
     fn describe(&self) -> Description {
         let (model, is_standardised) = (&self.arms.models()[0], self.is_standardised());
         let origin = match self.radius {

@@ -103,6 +103,10 @@ impl<P: Policy<Context = (), Action = usize, Feedback = f64>> Policy for Discret
         self.policy.update_pending(&(), &self.interval.cell(point, self.cells)?)
     }
 
+    fn uses_probability(&self) -> bool {
+        self.policy.uses_probability()
+    }
+
     fn describe(&self) -> Description {
         self.policy.describe().with("cells", self.cells)
     }

@@ -109,6 +109,10 @@ impl<P: ChangingArms> Policy for Available<P> {
         self.policy.update_pending(&(), action)
     }
 
+    fn uses_probability(&self) -> bool {
+        self.policy.uses_probability()
+    }
+
     fn describe(&self) -> Description {
         self.policy.describe()
     }

@@ -2,8 +2,7 @@ use super::changing::ChangingArms;
 use crate::live::{Retire, Totals, WarmStart};
 use crate::math::{Family, SplitMix};
 use crate::model::{ArmStatistics, OtherArms, Posterior, Priors, RewardRange, Statistics};
-use crate::select::argmax;
-use crate::select::{Retrials, Roster, Thinning};
+use crate::select::{DrawLaw, Retrials, Roster, Thinning, argmax};
 use crate::{Description, Origin, Policy, Result, check};
 use rand::Rng;
 use std::ops::RangeInclusive;
@@ -17,7 +16,9 @@ use std::ops::RangeInclusive;
 /// randomness. The papers below do not cover such rewards, and a small variance gains nothing.
 ///
 /// **Cost:** the choice has exactly the law of `K` draws, but only the arms that can win are drawn:
-/// typically `O(log² K)` a round. Memory is `O(K)`.
+/// typically `O(log² K)` a round. Memory is `O(K)`. [`probability`](Policy::probability) is an integral,
+/// accurate to about 10⁻⁸, which takes about a hundred densities for each arm that can win. It is worked out for all
+/// arms at once, and kept until the next update.
 ///
 /// **References:** Thompson (1933), Biometrika 25. Korda, Kaufmann and Munos (2013), *Thompson
 /// sampling for 1-dimensional exponential family bandits*, NeurIPS.
@@ -39,6 +40,7 @@ pub struct PosteriorSampling<S> {
     thinning: Option<Thinning>,
     retrials: Retrials,
     scores: Vec<f64>,
+    law: DrawLaw,
 }
 
 impl Thompson {
@@ -93,6 +95,7 @@ impl<S: Statistics> PosteriorSampling<S> {
             statistics,
             thinning,
             scores: Vec::new(),
+            law: DrawLaw::default(),
         }
     }
 
@@ -182,6 +185,12 @@ impl<S: Statistics> PosteriorSampling<S> {
         );
         argmax(&self.scores, rng)
     }
+
+    /// The probability that [`draw_all`](Self::draw_all) gives this position.
+    fn chance_in(&self, arms: impl Iterator<Item = usize> + Clone, position: usize) -> Option<f64> {
+        let beliefs = beliefs(&self.priors, &self.roster, self.is_sharpened, &self.statistics);
+        self.law.probability(arms.map(beliefs), position)
+    }
 }
 
 #[inline]
@@ -244,6 +253,21 @@ impl<S: Statistics> Policy for PosteriorSampling<S> {
         Ok(())
     }
 
+    fn probability(&self, _: &(), &arm: &usize) -> Option<f64> {
+        let arms = self.statistics.arms();
+        check::index("arm", arm, arms).ok()?;
+        self.retrials.probability(arm).or_else(|| match self.roster.remaining() {
+            Some(left) => left
+                .binary_search(&arm)
+                .map_or(Some(0.0), |position| self.chance_in(left.iter().copied(), position)),
+            None => self.chance_in(0..arms, arm),
+        })
+    }
+
+    fn uses_probability(&self) -> bool {
+        false
+    }
+
     #[inline]
     fn validate(&self, _: &(), &arm: &usize, &reward: &f64) -> Result<()> {
         self.admit(arm, reward).map(drop)
@@ -283,6 +307,13 @@ impl<S: Statistics> ChangingArms for PosteriorSampling<S> {
         let allowed = &self.roster.admit(allowed, self.statistics.arms())?;
         let due = self.retrials.among(allowed).draw(rng);
         Ok(due.unwrap_or_else(|| allowed[self.draw_all(allowed.iter().copied(), rng)]))
+    }
+
+    fn probability_among(&self, allowed: &[usize], arm: usize) -> Option<f64> {
+        self.roster.probability_among(allowed, arm, self.statistics.arms(), |allowed, position| {
+            let due = self.retrials.among(allowed).probability(arm);
+            due.or_else(|| self.chance_in(allowed.iter().copied(), position))
+        })
     }
 }
 

@@ -64,7 +64,7 @@ where
     })
 }
 
-/// [`log_run`] for any policy, such as Thompson sampling, at the cost of `draws` more selections in
+/// [`log_run`] for any policy, such as `LinTs` on a shared model, at the cost of `draws` more selections in
 /// each round whose probability the policy does not know.
 ///
 /// If `m` of them repeat the action, the log gets `(m + 1) / (draws + 1)`. For an action of true

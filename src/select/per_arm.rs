@@ -1,19 +1,21 @@
 //! Choosing among arms that each have a ridge model of the round's one context.
 
 use super::pack::Pack;
-use super::{Memo, argmax, argmax_probability};
+use super::{DrawLaw, Memo, argmax, argmax_probability, closeness};
 use crate::Result;
 use crate::math::tie_floor;
 use crate::math::vector::*;
-use crate::model::LinearModel;
+use crate::model::{LinearModel, Posterior};
 use crate::version::{Version, Versioned};
-use rand::Rng;
+use rand::{Rng, RngExt};
+use rand_distr::StandardNormal;
 
 /// Finds the arm of largest `mean + multiplier · width`, where each arm may have its own multiplier.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PerArmSelector {
     scores: Memo<Version, Scores>,
     pack: Memo<Version, Pack>,
+    law: DrawLaw,
 }
 
 /// The scores of the models of one version, for this context and these multipliers.
@@ -81,6 +83,49 @@ impl PerArmSelector {
         argmax_probability(&fresh.scores, arm)
     }
 
+    /// The probability that [`best`](Self::best) gives this arm, if each multiplier is a normal draw whose
+    /// deviation is that model's `scale`.
+    pub fn draw_probability<M: LinearModel>(
+        &self,
+        models: &[M],
+        context: &[f64],
+        scale: impl Fn(&M) -> Result<f64>,
+        arm: usize,
+    ) -> Option<f64> {
+        let mut all = Scores::default();
+        all.start(models, context, scale).ok()?;
+        all.measure(models);
+        let deviation = |arm: usize| all.multipliers[arm] * all.bounds[arm];
+        if (0..models.len()).all(|arm| deviation(arm) == 0.0) {
+            return argmax_probability(&all.scores, arm);
+        }
+        let laws = (0..models.len()).map(|arm| Posterior::normal(all.scores[arm], deviation(arm)));
+        self.law.probability(laws, arm)
+    }
+
+    /// The arm whose mean is the fewest widths short of the largest of such draws.
+    #[inline]
+    pub fn nearest_to_draw<M: LinearModel>(
+        &mut self,
+        models: &[M],
+        context: &[f64],
+        scale: impl Fn(&M) -> Result<f64>,
+        rng: &mut dyn Rng,
+    ) -> Result<usize> {
+        let all = self.scores.scratch();
+        all.start(models, context, scale)?;
+        all.measure(models);
+        let draw = |arm: usize| {
+            all.scores[arm]
+                + all.multipliers[arm] * all.bounds[arm] * rng.sample::<f64, _>(StandardNormal)
+        };
+        let target = (0..models.len()).map(draw).fold(f64::MIN, f64::max);
+        for (score, &width) in all.scores.iter_mut().zip(&all.bounds) {
+            *score = closeness(*score - target, width);
+        }
+        Ok(argmax(&all.scores, rng))
+    }
+
     /// Spares packing all the models again, if this arm's is the only one that has changed since the
     /// version `before`.
     #[inline]
@@ -121,6 +166,16 @@ impl Scores {
             *slot = multiplier(model)?;
         }
         Ok(())
+    }
+
+    /// Writes each arm's mean into `scores`, and its width into `bounds`.
+    fn measure(&mut self, models: &[impl LinearModel]) {
+        self.bounds.resize(models.len(), 0.0);
+        for (arm, model) in models.iter().map(LinearModel::ridge).enumerate() {
+            self.deviation.assign(&self.context);
+            self.scores[arm] = model.mean_of(&self.context);
+            self.bounds[arm] = model.variance_in_place(&mut self.deviation).sqrt();
+        }
     }
 
     fn score_all<const CENTRED: bool>(&mut self, pack: &Pack) {

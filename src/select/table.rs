@@ -1,7 +1,8 @@
 //! Choosing from a table of arms that share one ridge model.
 
+use super::linear_score::{Closeness, LinearScore, Optimistic};
 use super::sketch::Sketch;
-use super::{Memo, Shortlist, argmax};
+use super::{Memo, Shortlist, argmax, closeness};
 use crate::Result;
 use crate::math::vector::*;
 use crate::model::{FixedRidge, Intercept, LinearModel, Link, Ridge};
@@ -99,6 +100,29 @@ impl TableSelector {
         }
         Ok(argmax(means, rng))
     }
+
+    /// The arm whose mean is the fewest widths short of the best score under one draw, whose scale is the
+    /// index's radius.
+    #[inline]
+    pub fn nearest_to_draw(&mut self, index: UpperBound, rng: &mut dyn Rng) -> Result<usize> {
+        let UpperBound { arms, widths: model, tracked, radius, .. } = index;
+        let drawn = self.best_draw(arms, model, radius, rng)?;
+        let search = self.search.scratch();
+        search.block.resize(model.dimension());
+        arms.copy_row(drawn, &mut search.block);
+        let excess = model.drawn_excess(&search.block, &search.vector, radius, rng);
+        if let Some(moments) = tracked.map(FixedRidge::moments) {
+            let target = moments.means[drawn] + excess;
+            search.means.assign(&moments.means);
+            vectorised!(_ => for (score, variance) in search.means.iter_mut().zip(&*moments.variances) {
+                *score = closeness(*score - target, variance.sqrt());
+            });
+            return Ok(argmax(&search.means, rng));
+        }
+        arms.products_and_squares(model.estimate(), &mut search.means, &mut search.bounds)?;
+        search.search_bounds(arms, model, Closeness { target: search.means[drawn] + excess });
+        Ok(search.shortlist.winner(rng))
+    }
 }
 
 fn products(features: &Features, parameter: &[f64], out: &mut Padded) {
@@ -143,22 +167,28 @@ impl TableSearch {
         if let Some((link, _)) = linked {
             link.apply(&mut self.means);
         }
-        self.search_bounds(arms, widths, radius);
+        self.search_bounds(arms, widths, Optimistic { radius });
         Ok(())
     }
 
-    fn search_bounds(&mut self, arms: ArmTable, model: &Ridge, radius: f64) {
+    fn search_bounds(&mut self, arms: ArmTable, model: &Ridge, score: impl LinearScore) {
         self.shortlist.start(self.means.len());
-        vectorised!(simd => self.search_bounds_in(simd, arms, model, radius));
+        vectorised!(simd => self.search_bounds_in(simd, arms, model, score));
     }
 
     /// A width costs `d²`, so it is computed only for arms whose bound reaches the shortlist's floor.
     ///
-    /// The bound is `mean + radius · c ‖x‖`, where the model's ceiling `c` has `‖x‖_{V⁻¹} ≤ c ‖x‖`.
+    /// The bound takes `c ‖x‖` for the width, where the model's ceiling `c` has `‖x‖_{V⁻¹} ≤ c ‖x‖`.
     /// An intercept is common to all arms and is left out of the means, but it adds to the bound.
     /// An arm that is not on offer has a NaN for its mean, and so reaches no floor.
     #[inline(always)]
-    fn search_bounds_in<S: Simd>(&mut self, simd: S, arms: ArmTable, model: &Ridge, radius: f64) {
+    fn search_bounds_in<S: Simd>(
+        &mut self,
+        simd: S,
+        arms: ArmTable,
+        model: &Ridge,
+        score: impl LinearScore,
+    ) {
         let (base, per_square) = match model.centring() {
             Some(intercept) => self.recentre(simd, model, intercept),
             None => {
@@ -167,9 +197,9 @@ impl TableSearch {
                 (half * longest, half / longest)
             }
         };
-        let (base, per_square) = (radius * base, radius * per_square);
         for (bounds, means) in self.bounds.lanes_mut().iter_mut().zip(self.means.lanes()) {
-            load8(simd, bounds).mul_add(per_square, load8(simd, means) + base).store_array(bounds);
+            let widest = load8(simd, bounds).mul_add(per_square, base);
+            score.bounds(load8(simd, means), widest).store_array(bounds);
         }
         let bounds = self.bounds.lanes_mut().as_flattened_mut();
         bounds[self.means.len()..].fill(f64::NAN);
@@ -182,22 +212,22 @@ impl TableSearch {
                 if lanes != 0 { block * LANES + lanes.trailing_zeros() as usize } else { first };
         }
         bounds[first] = f64::NAN;
-        self.offer_alone(arms, first, model, radius);
+        self.offer_alone(arms, first, model, score);
 
         for block in 0..self.bounds.lanes().len() {
             let bounds = load8(simd, &self.bounds.lanes()[block]);
             let lanes = bounds.simd_ge(self.shortlist.floor()).to_bitmask();
             // The widths of a whole block cost about as much as three single ones.
-            if lanes.count_ones() < 3 || radius == 0.0 {
+            if lanes.count_ones() < 3 || !score.needs_width() {
                 for lane in set_bits(lanes) {
-                    self.offer_alone(arms, block * LANES + lane, model, radius);
+                    self.offer_alone(arms, block * LANES + lane, model, score);
                 }
             } else {
                 let variances = model.block_variances(arms, block, &mut self.block);
-                let means = load8(simd, &self.means.lanes()[block]);
-                let scores = (load8(simd, &variances).sqrt() * radius + means).to_array();
+                let widths = load8(simd, &variances).sqrt().to_array();
                 for lane in set_bits(lanes) {
-                    self.shortlist.offer(block * LANES + lane, scores[lane]);
+                    let arm = block * LANES + lane;
+                    self.shortlist.offer(arm, score.of(self.means[arm], widths[lane]));
                 }
             }
         }
@@ -234,13 +264,13 @@ impl TableSearch {
         (0.5 * (width + (intercept.variance + rise * across) / width), 0.5 * rise / (near * width))
     }
 
-    fn offer_alone(&mut self, arms: ArmTable, arm: usize, model: &Ridge, radius: f64) {
-        let mut score = self.means[arm];
-        if radius > 0.0 {
+    fn offer_alone(&mut self, arms: ArmTable, arm: usize, model: &Ridge, score: impl LinearScore) {
+        let mut width = 0.0;
+        if score.needs_width() {
             self.vector.resize(model.dimension());
             arms.copy_row(arm, &mut self.vector);
-            score += radius * model.variance_in_place(&mut self.vector).sqrt();
+            width = model.variance_in_place(&mut self.vector).sqrt();
         }
-        self.shortlist.offer(arm, score);
+        self.shortlist.offer(arm, score.of(self.means[arm], width));
     }
 }

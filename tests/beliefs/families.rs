@@ -8,10 +8,11 @@ use crate::common::rules::Widest;
 use crate::figures::Figures;
 use manyarms::adapt::{Batched, Delay, Delayed, IgnoreContext, Restarting, ScheduledRestarts};
 use manyarms::combinatorial::{CombThompson, CombUcb, Escb};
+use manyarms::data::Encoder;
 use manyarms::glm::{GlmUcb, LaplaceTs, Link};
 use manyarms::harness::Experiment;
 use manyarms::kernel::{BoxGpUcb, GpUcb, KernelTs, KernelUcb};
-use manyarms::linear::{DiscountedLinUcb, LinTs, LinUcb, LinearPolicy};
+use manyarms::linear::{DiscountedLinUcb, LinTs, LinTsUcb, LinUcb, LinearPolicy};
 use manyarms::lipschitz::{CklUcb, Discretised, Hoo, Oslb, Poslb};
 use manyarms::mab::*;
 use manyarms::math::Family;
@@ -50,6 +51,7 @@ pub fn check_all(audit: &mut Audit) -> Result<()> {
         ranking,
         combinatorial,
         mdp,
+        encoder,
         report,
     ];
     families.iter().try_for_each(|family| family(audit))
@@ -270,6 +272,14 @@ fn linear_thompson(audit: &mut Audit) -> Result<()> {
     });
     audit.check("lin-ts-disjoint", LinTs::disjoint(2, 3)?, |p, f| {
         p.models().iter().fold(f, Figures::ridge).and("exploration", p.exploration())
+    });
+    audit.check("lin-ts-ucb", LinTsUcb::new(offered())?, |p, f| {
+        f.ridge(p.model()).and("exploration", p.exploration())
+    });
+    audit.check("lin-ts-ucb-rows", LinTsUcb::changing_rows(3)?, |p, f| f.ridge(p.model()));
+    audit.check("lin-ts-ucb-ball", LinTsUcb::ball(2, 1.0)?, |p, f| f.ridge(p.model()));
+    audit.check("lin-ts-ucb-disjoint", LinTsUcb::disjoint(2, 3)?, |p, f| {
+        p.models().iter().fold(f, Figures::ridge)
     });
     audit.check("lin-ts-ball", LinTs::ball(2, 1.0)?, |p, f| {
         f.ridge(p.model()).and("exploration", p.exploration())
@@ -575,6 +585,15 @@ fn mdp(audit: &mut Audit) -> Result<()> {
             f.and("exploration", p.exploration()).each("values", 9, |i| p.action_values(&stage(i)))
         },
     );
+    Ok(())
+}
+
+fn encoder(audit: &mut Audit) -> Result<()> {
+    let like: Encoder = manyarms::load(crate::in_tests("saved/encoder.bin"))?;
+    audit.check("encoder", like, |encoder, f| {
+        let context = encoder.encode([("size", "4"), ("colour", "red")]).unwrap();
+        f.and("context", &context[..]).and("classes", &*encoder.classes().concat())
+    });
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 use crate::common::{allocates_nothing, keeps_contract, keeps_contract_with, rng};
 use manyarms::env::{ChangingLinear, DisjointLinear, Linear, LinearBall};
-use manyarms::linear::{DiscountedLinUcb, LinTs, LinUcb, Radius};
+use manyarms::linear::{DiscountedLinUcb, LinTs, LinTsUcb, LinUcb, Radius};
 use manyarms::space::Features;
 use manyarms::{Policy, Result};
 
@@ -24,6 +24,7 @@ fn on_fixed_arms() -> Result<()> {
         "oful-rarely": LinUcb::new(arms())?.with_fixed_prior()?.rarely_switching(),
         "oful-rarely-learnt": LinUcb::new(arms())?.rarely_switching(),
         "lin-ts": LinTs::new(arms())?,
+        "lin-ts-ucb": LinTsUcb::new(arms())?,
         "lin-ucb-discounted-learnt": DiscountedLinUcb::new(arms(), 0.95)?,
         "lin-ucb-discounted-theory": DiscountedLinUcb::new(arms(), 0.95)?.theory(1.0, 0.05)?,
     }
@@ -69,6 +70,8 @@ fn with_a_model_per_arm() -> Result<()> {
     keeps_contract_with("lin-ts-disjoint", LinTs::disjoint(5, 3)?, env.clone(), |check| {
         wrong.into_iter().fold(check.rejects(0, f64::NAN), |check, x| check.rejects_context(x))
     });
+    keeps_contract("lin-ts-ucb-disjoint", LinTsUcb::disjoint(5, 3)?, env.clone(), REJECTED);
+    allocates_nothing("lin-ts-ucb-disjoint", LinTsUcb::disjoint(5, 3)?, env.clone());
     allocates_nothing("lin-ucb-disjoint", LinUcb::disjoint(5, 3)?, env.clone());
     allocates_nothing("lin-ts-disjoint", LinTs::disjoint(5, 3)?, env);
     Ok(())
@@ -91,6 +94,7 @@ fn on_plain_rows() -> Result<()> {
     check! {
         "lin-ucb-rows": LinUcb::changing_rows(4)?,
         "lin-ts-rows": LinTs::changing_rows(4)?,
+        "lin-ts-ucb-rows": LinTsUcb::changing_rows(4)?,
     }
     Ok(())
 }
@@ -113,6 +117,9 @@ fn on_the_ball() -> Result<()> {
         env.clone(),
         rejected(),
     );
+    keeps_contract_with("lin-ts-ucb-ball", LinTsUcb::ball(2, 1.0)?, env.clone(), |check| {
+        check.draws(50)
+    });
     keeps_contract("lin-ts-ball", LinTs::ball(2, 1.0)?, env, rejected());
     let wide = LinearBall::random(6, 1.0, 0.5, &mut rng(5))?;
     keeps_contract_with(

@@ -18,5 +18,6 @@ mod reuse;
 mod ridge;
 mod rules;
 mod singular;
+mod ts_ucb;
 mod twins;
 mod units;

@@ -250,3 +250,36 @@ fn an_impossible_posterior_is_no_prior() {
     assert!(impossible.sample(&mut rng(1)).is_nan());
     assert!(Thompson::bernoulli(2).unwrap().with_prior(impossible).is_err());
 }
+
+#[test]
+fn probabilities_are_those_of_a_worked_example() {
+    // The posteriors are N(0, 1), N(0.5, 0.01²) and N(0.3, 0.2²).
+    let mut policy =
+        fed(Thompson::gaussian(3, 1.0), &[(0, 0.0, 1), (1, 0.5, 10_000), (2, 0.3, 25)]);
+    for (arm, expected) in [0.30295, 0.58159, 0.11547].into_iter().enumerate() {
+        assert!((policy.probability(&(), &arm).unwrap() - expected).abs() < 6e-6);
+    }
+    assert_eq!(policy.probability(&(), &3), None);
+    // Φ(0.3 / √1.04), and then Φ(0) once the two have equal means.
+    assert!((policy.probability_among(&[2, 0], 2).unwrap() - 0.615_688).abs() < 1e-6);
+    policy.update(&(), &0, &0.6).unwrap();
+    assert!((policy.probability_among(&[2, 0], 2).unwrap() - 0.5).abs() < 1e-8);
+    assert_eq!(policy.probability_among(&[2, 0], 1), Some(0.0));
+}
+
+#[test]
+fn probabilities_match_plain_sampling_in_every_family() {
+    for family in families() {
+        let history = [(0, 0.5, 2), (1, 0.6, 400), (2, 0.55, 30), (3, 0.2, 5), (4, 0.62, 9)];
+        let policy = fed(Thompson::new(5, family), &history);
+        let counts = history.map(|(_, _, count)| count as f64);
+        let sums = history.map(|(_, reward, count)| reward * count as f64);
+        let expected = [0, 1, 2, 3, 4].map(|arm| 1e5 * policy.probability(&(), &arm).unwrap());
+        assert_fits(
+            &format!("{family:?}"),
+            &plain_tally(family, &counts, &sums, 100_000),
+            &expected,
+            false,
+        );
+    }
+}

@@ -6,8 +6,11 @@ use manyarms::Result;
 use manyarms::env::{Arms, ChangingLinear, DisjointLinear, DriftingLinear, Linear, LinearBall};
 use manyarms::env::{Response, Sleeping};
 use manyarms::glm::{GlmUcb, LaplaceTs, Link};
-use manyarms::linear::{ArmSet, DiscountedLinUcb, LinTs, LinUcb, LinearPolicy, LinearRule};
+use manyarms::linear::{
+    ArmSet, DiscountedLinUcb, LinTs, LinTsUcb, LinUcb, LinearPolicy, LinearRule,
+};
 use manyarms::math::Family;
+use manyarms::model::FixedRidge;
 use manyarms::rand::Rng;
 use manyarms::space::Features;
 
@@ -55,7 +58,10 @@ fn with_shown_arms(env: Linear, rng: &mut dyn Rng) -> Result<(Linear, Features)>
 }
 
 /// The fixed rule, told the noise and that `θ*` has norm 1. It also knows that there is no offset.
-fn told_ucb<A: ArmSet>(policy: Result<LinUcb<A>>, noise: f64) -> Result<LinUcb<A>> {
+fn told_ucb<R: LinearRule, A: ArmSet>(
+    policy: Result<LinearPolicy<R, FixedRidge, A>>,
+    noise: f64,
+) -> Result<LinearPolicy<R, FixedRidge, A>> {
     policy?.with_noise(noise)?.with_norm_bound(1.0)
 }
 
@@ -88,6 +94,11 @@ fn fixed(arms: usize, d: usize, noise: f64, size: Size) -> Result<Vec<Row>> {
             |env, _| told_ts(LinTs::new(own(env)), noise),
         )?
         .compare(
+            "LinTsUcb",
+            |_, x| LinTsUcb::new(x.clone()),
+            |env, _| told_ucb(LinTsUcb::new(own(env)), noise),
+        )?
+        .compare(
             "rarely switching",
             |_, x| LinUcb::new(x.clone()).map(LinUcb::rarely_switching),
             |env, _| told_ucb(LinUcb::new(own(env)), noise).map(LinUcb::rarely_switching),
@@ -102,7 +113,12 @@ fn changing(arms: usize, d: usize, noise: f64) -> Result<Vec<Row>> {
     });
     let case = (case.in_random_units().blind_on_arms(|_, _| (arms, family))?)
         .compare("LinUcb", |_, _| LinUcb::changing(d), |_, _| told_ucb(LinUcb::changing(d), noise))?
-        .compare("LinTs", |_, _| LinTs::changing(d), |_, _| told_ts(LinTs::changing(d), noise))?;
+        .compare("LinTs", |_, _| LinTs::changing(d), |_, _| told_ts(LinTs::changing(d), noise))?
+        .compare(
+            "LinTsUcb",
+            |_, _| LinTsUcb::changing(d),
+            |_, _| told_ucb(LinTsUcb::changing(d), noise),
+        )?;
     Ok(case.rows)
 }
 
@@ -114,7 +130,12 @@ fn per_arm(arms: usize, d: usize, noise: f64) -> Result<Vec<Row>> {
     let (ucb, ts) = (|| LinUcb::disjoint(arms, d), || LinTs::disjoint(arms, d));
     let case = (case.in_random_units().blind_on_arms(|_, _| (arms, family))?)
         .compare("LinUcb", |_, _| ucb(), |_, _| told_ucb(ucb(), noise))?
-        .compare("LinTs", |_, _| ts(), |_, _| told_ts(ts(), noise))?;
+        .compare("LinTs", |_, _| ts(), |_, _| told_ts(ts(), noise))?
+        .compare(
+            "LinTsUcb",
+            |_, _| LinTsUcb::disjoint(arms, d),
+            |_, _| told_ucb(LinTsUcb::disjoint(arms, d), noise),
+        )?;
     Ok(case.rows)
 }
 
@@ -138,7 +159,12 @@ fn ball(d: usize, noise: f64) -> Result<Vec<Row>> {
             |_, _| LinUcb::ball(d, 1.0),
             |_, _| told_ucb(LinUcb::ball(d, 1.0), noise),
         )?
-        .compare("LinTs", |_, _| LinTs::ball(d, 1.0), |_, _| told_ts(LinTs::ball(d, 1.0), noise))?;
+        .compare("LinTs", |_, _| LinTs::ball(d, 1.0), |_, _| told_ts(LinTs::ball(d, 1.0), noise))?
+        .compare(
+            "LinTsUcb",
+            |_, _| LinTsUcb::ball(d, 1.0),
+            |_, _| told_ucb(LinTsUcb::ball(d, 1.0), noise),
+        )?;
     Ok(case.rows)
 }
 
@@ -174,6 +200,7 @@ fn rare_clicks(arms: usize) -> Result<Vec<Row>> {
     let case = (case.blind_on_arms(|_, _| (arms, Family::Bernoulli))?)
         .enter("LinUcb", |_, x| LinUcb::new(x.clone()))?
         .enter("LinTs", |_, x| LinTs::new(x.clone()))?
+        .enter("LinTsUcb", |_, x| LinTsUcb::new(x.clone()))?
         .enter("GlmUcb::online", |_, x| GlmUcb::online(x.clone(), Link::Logistic))?
         .enter("LaplaceTs::online", |_, x| LaplaceTs::online(x.clone(), Link::Logistic))?;
     Ok(case.rows)

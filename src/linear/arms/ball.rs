@@ -1,6 +1,6 @@
 use super::{ArmSet, OneRidge, checked_radius};
 use crate::model::{Columns, LinearModel, PlainRidge, Ridge, Weigh};
-use crate::select::{Axes, optimistic_centred_direction, optimistic_direction};
+use crate::select::{Axes, closeness, optimistic_centred_direction, optimistic_direction};
 use crate::space::{check_in_ball, direction_or_random};
 use crate::{Error, Result, check};
 use rand::Rng;
@@ -55,6 +55,31 @@ impl ArmSet for Ball {
     ) -> Result<Vec<f64>> {
         let draw = self.model.draw(checked_radius(radius(&self.model))?, rng);
         Ok(direction_or_random(draw, self.feature_bound, rng))
+    }
+
+    /// Dinkelbach's method: the least ratio is the radius at which the largest index equals the target. The
+    /// ratio of each optimistic action is the next radius, and these fall faster than geometrically.
+    fn nearest_to_draw(
+        &mut self,
+        (): &(),
+        radius: impl Fn(&Ridge) -> f64,
+        rng: &mut dyn Rng,
+    ) -> Result<Vec<f64>> {
+        let scale = checked_radius(radius(&self.model))?;
+        let draw = self.model.draw(scale, rng);
+        let mut action = direction_or_random(draw.clone(), self.feature_bound, rng);
+        let target =
+            self.model.mean_of(&action) + self.model.drawn_excess(&action, &draw, scale, rng);
+        let mut last = f64::INFINITY;
+        loop {
+            let ratio =
+                -closeness(self.model.mean_of(&action) - target, self.model.width(&action)?)
+                    .min(0.0);
+            if !(ratio < last * (1.0 - 1e-3)) {
+                return Ok(action);
+            }
+            (action, last) = (self.best_index(&(), |_| ratio, rng)?, ratio);
+        }
     }
 
     fn actions<'a>(&'a self, (): &'a ()) -> Result<impl Iterator<Item = Vec<f64>>> {

@@ -106,6 +106,27 @@ impl<M: LinearModel> ArmSet for Disjoint<M> {
         self.selector.best(&self.models, self.checked(context)?, multiplier, rng)
     }
 
+    fn draw_probability(
+        &self,
+        context: &[f64],
+        radius: impl Fn(&M) -> f64,
+        &arm: &usize,
+    ) -> Option<f64> {
+        let scale = |model: &M| checked_radius(radius(model));
+        self.selector.draw_probability(&self.models, self.checked(context).ok()?, scale, arm)
+    }
+
+    #[inline]
+    fn nearest_to_draw(
+        &mut self,
+        context: &[f64],
+        radius: impl Fn(&M) -> f64,
+        rng: &mut dyn Rng,
+    ) -> Result<usize> {
+        let scale = |model: &M| checked_radius(radius(model));
+        self.selector.nearest_to_draw(&self.models, self.checked(context)?, scale, rng)
+    }
+
     fn actions<'a>(&'a self, context: &'a [f64]) -> Result<impl Iterator<Item = usize>> {
         self.checked(context).map(|_| 0..self.models.len())
     }

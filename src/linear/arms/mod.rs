@@ -21,7 +21,7 @@ use std::fmt::Debug;
 /// What a [`LinearPolicy`](super::LinearPolicy) chooses from, with the models that it has learnt.
 ///
 /// An action has features `x`, and a model gives it the score `x'θ` and the width `‖x‖_{V⁻¹}`. A
-/// [rule](super::LinearRule) needs only the first six methods. The rest serve the policy around it.
+/// [rule](super::LinearRule) needs only the first eight methods. The rest serve the policy around it.
 pub trait ArmSet: Clone + Debug + Send + Sync {
     /// The policy's context.
     type Context: ?Sized;
@@ -51,6 +51,27 @@ pub trait ArmSet: Clone + Debug + Send + Sync {
     /// The action of largest `x'θ̃`, for one draw `θ̃ ~ N(θ, radius² V⁻¹)` from each model. Fails as
     /// [`best_index`](Self::best_index) does.
     fn best_draw(
+        &mut self,
+        context: &Self::Context,
+        radius: impl Fn(&Self::Model) -> f64,
+        rng: &mut dyn Rng,
+    ) -> Result<Self::Action>;
+
+    /// The probability that [`best_draw`](Self::best_draw) gives this action. It is known only with a model
+    /// per arm, where the arms' draws are independent.
+    fn draw_probability(
+        &self,
+        _context: &Self::Context,
+        _radius: impl Fn(&Self::Model) -> f64,
+        _action: &Self::Action,
+    ) -> Option<f64> {
+        None
+    }
+
+    /// The action of least `(f − x'θ) / ‖x‖_{V⁻¹}`, where `f` is the score of the [best draw](Self::best_draw).
+    /// On the ball, an `f` below the largest `x'θ` gives the greedy action. Fails as
+    /// [`best_index`](Self::best_index) does.
+    fn nearest_to_draw(
         &mut self,
         context: &Self::Context,
         radius: impl Fn(&Self::Model) -> f64,

@@ -92,6 +92,18 @@ impl<L: ArmList<M>, M: LinearModel> ArmSet for Shared<L, M> {
         self.selector.best_draw(arms, self.model.ridge(), checked_radius(radius)?, rng)
     }
 
+    #[inline]
+    fn nearest_to_draw(
+        &mut self,
+        context: &L::Context,
+        radius: impl Fn(&M) -> f64,
+        rng: &mut dyn Rng,
+    ) -> Result<usize> {
+        let (arms, radius) = (self.list.table(&self.model, context)?, radius(&self.model));
+        self.selector
+            .nearest_to_draw(UpperBound::new(arms, &self.model, checked_radius(radius)?), rng)
+    }
+
     fn actions<'a>(&'a self, context: &'a L::Context) -> Result<impl Iterator<Item = usize>> {
         self.table(context)?.offered()
     }

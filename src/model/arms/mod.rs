@@ -1,5 +1,6 @@
 //! What is learnt about separate arms, and the index rules that score it.
 
+mod bell;
 mod changes;
 mod discounted;
 mod kl_ucb;
@@ -16,6 +17,7 @@ mod totals;
 mod ucb;
 mod window;
 
+pub(crate) use bell::Bell;
 pub(crate) use changes::{ChangeDetector, Prefix};
 pub use kl_ucb::KlUcbRule;
 pub(crate) use losses::{Batch, Losses};

@@ -1,5 +1,6 @@
 //! Conjugate beliefs about an arm's mean.
 
+use super::Bell;
 use crate::math::Family;
 use crate::{Description, Error, Result, check};
 use rand::{Rng, RngExt};
@@ -74,6 +75,11 @@ impl Posterior {
         let weight = (noise / check::positive("deviation", deviation)?).powi(2);
         check::positive("(noise / deviation)²", weight)?;
         Ok(Self { family, sum: check::finite("mean", mean)? * weight, weight })
+    }
+
+    /// The normal law with this mean and deviation, which may be 0.
+    pub(crate) fn normal(mean: f64, deviation: f64) -> Self {
+        Self { family: Family::Gaussian { noise: deviation }, sum: mean, weight: 1.0 }
     }
 
     /// A gamma prior on the mean of Poisson rewards.
@@ -224,6 +230,19 @@ impl Posterior {
         }
     }
 
+    /// The density of a proper posterior's score.
+    pub(crate) fn bell(self) -> Bell {
+        let Self { family, sum, weight } = self;
+        let (ratio, total) = (sum.max(1e-200) / weight, sum + weight);
+        let (score, mean, opposite, variance) = match family {
+            Family::Bernoulli => (ratio.ln(), sum / total, weight / total, total / (sum * weight)),
+            Family::Gaussian { noise } => (sum / weight, sum / weight, 0.0, noise * noise / weight),
+            Family::Poisson => (ratio.ln(), ratio, 0.0, sum.recip()),
+            Family::Exponential => (ratio.ln(), ratio, ratio.recip(), weight.recip()),
+        };
+        Bell::new(self, TailStart { score, mean, opposite }, variance.sqrt())
+    }
+
     /// How fast the score's log density falls at the threshold.
     #[inline]
     pub(crate) fn decay(self, at: &TailStart) -> f64 {
@@ -262,12 +281,14 @@ impl Posterior {
         let Self { family, sum, weight } = self;
         match family {
             Family::Bernoulli => {
-                (sum + weight)
-                    * (at.opposite * excess + (at.mean + at.opposite * (-excess).exp()).ln())
+                // The two sides are mirror images, and this way neither overflows.
+                let (near, far) =
+                    if excess < 0.0 { (at.opposite, at.mean) } else { (at.mean, at.opposite) };
+                (sum + weight) * (far * excess.abs() + (near + far * (-excess.abs()).exp()).ln())
             }
             Family::Gaussian { noise } => 0.5 * weight * (excess / noise).powi(2),
             Family::Poisson => weight * at.mean * (excess.exp_m1() - excess),
-            Family::Exponential => sum * at.opposite * ((-excess).exp_m1() + excess),
+            Family::Exponential => sum.max(1e-200) * at.opposite * ((-excess).exp_m1() + excess),
         }
     }
 }

@@ -1,8 +1,10 @@
 //! What a search needs of a [`Ridge`] model: variances without checks, and a ceiling on them.
 
-use super::Ridge;
+use super::{Intercept, Ridge};
 use crate::math::vector::*;
 use crate::space::ArmTable;
+use rand::{Rng, RngExt};
+use rand_distr::StandardNormal;
 
 impl Ridge {
     /// A number `c` with `‖x‖_{V⁻¹} ≤ c ‖x‖` for every `x`. With an intercept, it bounds the part of
@@ -31,6 +33,23 @@ impl Ridge {
     #[inline]
     pub(crate) fn mean_of(&self, x: &[f64]) -> f64 {
         dot(x, &self.estimate) + self.intercept()
+    }
+
+    /// How far the score of `x` under a `draw` of the coefficients lies above its mean. An intercept is drawn
+    /// here, with the same `scale`.
+    pub(crate) fn drawn_excess(
+        &self,
+        x: &[f64],
+        draw: &[f64],
+        scale: f64,
+        rng: &mut dyn Rng,
+    ) -> f64 {
+        let centre = |j: usize| self.centring().map_or(0.0, |part| part.centre[j]);
+        let slopes: f64 =
+            (0..x.len()).map(|j| (x[j] - centre(j)) * (draw[j] - self.estimate[j])).sum();
+        let level =
+            |part: &Intercept| scale * part.variance.sqrt() * rng.sample::<f64, _>(StandardNormal);
+        slopes + self.centring().map_or(0.0, level)
     }
 
     /// The variance of checked features, which it may overwrite.
