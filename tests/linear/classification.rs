@@ -208,9 +208,9 @@ fn an_encoder_reads_new_rows_as_the_training_file_was_read() -> Result<()> {
     let names: Vec<_> = encoder.feature_names().collect();
     assert_eq!(names, ["size", "colour=blue", "colour=red", "constant"]);
     assert_eq!((encoder.dimension(), encoder.classes().concat()), (4, "abc".into()));
-    assert_eq!(encoder.read(&file_of(CLEAN))?, contexts);
+    assert_eq!(encoder.read(file_of(CLEAN).path())?, contexts);
     assert_eq!(
-        encoder.read(&file_of("New rows\n\nColour;note;SIZE\nBlue;x;2,5\n"))?,
+        encoder.read(file_of("New rows\n\nColour;note;SIZE\nBlue;x;2,5\n").path())?,
         contexts[1..2]
     );
     assert_eq!(encoder.encode([("id", "7"), ("Colour", " RED "), ("size", "6.5")])?, contexts[3]);
@@ -239,7 +239,7 @@ fn an_encoder_names_what_is_wrong_with_a_row() -> Result<()> {
     ] {
         assert_eq!(encoder.encode(cells.iter().copied()).unwrap_err().to_string(), message);
     }
-    let error = encoder.read(&file_of("size,colour\n1,red\n,red\n")).unwrap_err().to_string();
+    let error = encoder.read(file_of("size,colour\n1,red\n,red\n").path()).unwrap_err().to_string();
     assert!(error.ends_with(r#"row 3: column "size" is empty, expected a number"#), "{error}");
     let error = read_with_encoder("x,x,label\n1,2,a\n3,1,b\n").unwrap_err().to_string();
     assert!(error.contains(r#"both named "x""#), "{error}");
