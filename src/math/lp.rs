@@ -102,27 +102,6 @@ impl Covering {
     }
 }
 
-/// Whether some point in so many dimensions has `a'x ≤ b` for each row `(a, b)`.
-pub(crate) fn is_feasible<'a>(
-    dimensions: usize,
-    rows: impl Iterator<Item = (&'a [(usize, f64)], f64)>,
-) -> Result<bool> {
-    let mut problem = Problem::new(OptimizationDirection::Minimize);
-    let free = (f64::NEG_INFINITY, f64::INFINITY);
-    let columns: Vec<_> = (0..dimensions).map(|_| problem.add_var(0.0, free)).collect();
-    for (terms, bound) in rows {
-        problem.add_constraint(
-            terms.iter().map(|&(j, a)| (columns[j], a)),
-            ComparisonOp::Le,
-            bound,
-        );
-    }
-    match problem.solve() {
-        Err(microlp::Error::Infeasible) => Ok(false),
-        outcome => outcome.map(|_| true).map_err(|cause| failure(&cause)),
-    }
-}
-
 fn failure(cause: &dyn std::fmt::Display) -> Error {
     Error::other(format_args!("the linear programme failed: {cause}"))
 }

@@ -9,7 +9,7 @@ use manyarms::nalgebra::{DMatrix, DVector};
 use manyarms::space::*;
 use manyarms::structured::{Linear, Lipschitz, Unimodal, Unstructured};
 use manyarms::{Error, Result};
-use rand::RngExt;
+use rand::{Rng, RngExt};
 
 const POSITIONS: [f64; 5] = [0.0, 1.0, 1.5, 4.0, 5.0];
 
@@ -159,6 +159,137 @@ fn inequalities_that_no_means_satisfy_give_none() -> Result<()> {
     Ok(())
 }
 
+/// Random inequalities that hold at `point`, many of them tightly and some as equations. Also the force
+/// on each mean when each tight one pushes with a strength from 1e-6 to 1e9, and the sum of the strengths.
+fn polyhedron_at(point: &[f64], rng: &mut impl Rng) -> (Vec<(Terms, f64)>, Vec<f64>, f64) {
+    let (arms, mut rows) = (point.len(), Vec::new());
+    let (mut forces, mut total) = (vec![0.0; arms], 0.0);
+    for _ in 0..rng.random_range(1..2 * arms) {
+        let (first, kind) = (rng.random_range(0..arms), rng.random_range(0..4));
+        let mut factor = || rng.random_range(-1.0..1.0);
+        let terms: Terms = match kind {
+            0 => vec![(first, 1.0), ((first + 1) % arms, -1.0)],
+            1 => (0..arms).map(|arm| (arm, 1.0)).collect(),
+            _ => (first..arms).step_by(kind).map(|arm| (arm, factor())).collect(),
+        };
+        let value = left_side(&terms, point);
+        if rng.random_bool(0.25) {
+            rows.push((terms, value + 0.1));
+            continue;
+        }
+        let strength = uneven_weight(rng);
+        terms.iter().for_each(|&(arm, factor)| forces[arm] -= strength * factor);
+        total += strength;
+        if rng.random_bool(0.3) {
+            rows.push((terms.iter().map(|&(arm, factor)| (arm, -factor)).collect(), -value));
+        }
+        rows.push((terms, value));
+    }
+    (rows, forces, total)
+}
+
+type Terms = Vec<(usize, f64)>;
+
+fn left_side(terms: &Terms, point: &[f64]) -> f64 {
+    terms.iter().map(|&(arm, factor)| factor * point[arm]).sum()
+}
+
+fn uneven_weight(rng: &mut impl Rng) -> f64 {
+    10f64.powf(rng.random_range(-6.0..9.0))
+}
+
+/// Each target is built around its answer, so that the Karush–Kuhn–Tucker conditions hold there:
+/// `w (λ − m) / V(λ)` is the inequalities' force. Many of its means are 0 or 1.
+#[test]
+fn planted_closest_means_are_found_at_uneven_weights_and_under_equations() -> Result<()> {
+    let rng = &mut rng(4);
+    for (case, family) in (0..900).zip(families()?.into_iter().cycle()) {
+        let planted: Vec<f64> = (0..2 + case % 8).map(|_| rng.random_range(0.02..0.98)).collect();
+        let (mut rows, forces, strength) = polyhedron_at(&planted, rng);
+        let balancing = |(&mean, force): (&f64, &f64)| {
+            let (pull, weight) = (force * family.variance(mean), uneven_weight(rng));
+            let within = (mean - pull / weight).clamp(0.0, 1.0);
+            (within, if within % 1.0 == 0.0 { pull / (mean - within) } else { weight })
+        };
+        let (means, weights): (Vec<_>, Vec<_>) = planted.iter().zip(&forces).map(balancing).unzip();
+        let target = WeightedMeans::new(&means, &weights, family)?;
+        let under = |rows: &[(Terms, f64)]| {
+            target.closest_where(rows.iter().map(|row| Inequality::new(row.0.clone(), row.1)))
+        };
+        let closest = under(&rows)?.unwrap();
+        assert!(rows.iter().all(|(terms, bound)| left_side(terms, &closest) < bound + 1e-10));
+        // Round-off in an inequality moves the least distance by that much times its strength.
+        let (found, least) = (target.distance(&closest), target.distance(&planted));
+        let allowed = 1e-7 * least + 1e-14 * strength + 1e-25 * weights.iter().sum::<f64>();
+        assert!((found - least).abs() <= allowed, "case {case}: {found}, not {least}");
+
+        // The sum of the first and the last inequality, turned round and made strict.
+        let (first, last) = (&rows[0], &rows[rows.len() - 1]);
+        let opposite = first.0.iter().chain(&last.0).map(|&(arm, factor)| (arm, -factor));
+        rows.push((opposite.collect(), -first.1 - last.1 - 1e-3));
+        if case % 10 == 0 {
+            assert_eq!(under(&rows)?, None, "case {case}");
+        }
+    }
+    Ok(())
+}
+
+/// The arms come in threes whose means differ by at most 0.05, and all means sum to 3.6.
+fn groups_with_a_total(target: &WeightedMeans, arm: usize) -> Result<Option<Vec<f64>>> {
+    let pairs = (0..9).flat_map(|i| (0..3).map(move |j| (i, i / 3 * 3 + j)));
+    let near = pairs.map(|(i, j)| Inequality::new([(i, 1.0), (j, -1.0)], 0.05));
+    let total = Inequality::equation((0..9).map(|j| (j, 1.0)), 3.6);
+    target.closest_where(near.chain(total).chain((0..9).map(|j| Inequality::ordered(j, arm))))
+}
+
+/// The numbers are from SciPy: SLSQP for the closest means, and HiGHS on its cuts for the constant.
+#[test]
+fn a_shape_with_an_equation_has_its_worked_distances_and_constant() -> Result<()> {
+    let means = [0.0, 0.3, 0.5, 0.38, 1.0, 0.42, 0.48, 0.5, 0.6];
+    let weights = [2.0, 30.0, 4.0, 0.0, 1.0, 200.0, 50.0, 8.0, 900.0];
+    for (family, distance) in families()?.into_iter().zip([29.16228859, 74.52034668, 15.73548991]) {
+        let target = WeightedMeans::new(&means, &weights, family)?;
+        assert_close(target.distance(&groups_with_a_total(&target, 1)?.unwrap()), distance, 1e-7);
+    }
+    let means = [0.28, 0.3, 0.32, 0.38, 0.4, 0.42, 0.48, 0.5, 0.52];
+    assert_constant(bounds::structured(&means, &by(groups_with_a_total), BERNOULLI), 44.877);
+    Ok(())
+}
+
+#[test]
+fn an_arm_of_no_weight_moves_for_nothing_in_every_shape() -> Result<()> {
+    let (means, line) = ([0.0, 0.5, 1.0], Graph::line(3)?);
+    let plane = Features::from_rows([[1.0, 0.0], [1.0, 0.5], [1.0, 1.0]])?;
+    for family in families()? {
+        let mut shapes: Vec<Box<dyn Shape>> = vec![
+            Box::new(Unstructured::new(3, family)?),
+            Box::new(Unimodal::new(&line, family)?),
+            Box::new(Lipschitz::new(&Metric::evenly_spaced(3)?, 1.0, family)?),
+            Box::new(Concave::new(&[0.0, 1.0, 2.0])?),
+        ];
+        if matches!(family, Family::Gaussian { .. }) {
+            shapes.push(Box::new(Linear::new(&plane, 0.3)?));
+        }
+        // In each shape the first arm can be best if all three means are equal, and no closer than that.
+        let pooled = 0.5 * (family.kl(0.0, 0.5) + family.kl(1.0, 0.5));
+        for (weights, distance) in [
+            ([0.5, 0.0, 0.5], pooled),
+            ([0.0, 0.0, 1.0], 0.0),
+            ([0.0, 1.0, 0.0], 0.0),
+            ([1.0, 0.0, 0.0], 0.0),
+            ([0.0; 3], 0.0),
+        ] {
+            let target = WeightedMeans::new(&means, &weights, family)?;
+            for shape in &shapes {
+                let closest = shape.closest(&target, 0)?.unwrap();
+                assert!(closest[0] >= closest[2] - 1e-9, "{weights:?} gave {closest:?}");
+                assert_close(1.0 + target.distance(&closest), 1.0 + distance, 1e-8);
+            }
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn bad_shapes_and_means_that_lack_theirs_are_errors_that_name_the_cause() -> Result<()> {
     let (hill, concave) = ([0.1, 0.4, 0.5, 0.6, 0.2], Concave::new(&POSITIONS)?);
@@ -189,7 +320,7 @@ fn bad_shapes_and_means_that_lack_theirs_are_errors_that_name_the_cause() -> Res
         assert!(error.contains(cause), "{error}");
     }
     assert!(Concave::new(&[0.0, 1.0, 1.0]).unwrap_err().to_string().starts_with("positions[2]"));
-    assert!(WeightedMeans::new(&[0.5], &[0.0], BERNOULLI).is_err());
+    assert!(WeightedMeans::new(&[0.5], &[-1.0], BERNOULLI).is_err());
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! Sets of possible means, each known through the closest of its points in which an arm is best.
 
 mod curved;
+mod least_squares;
 mod polyhedron;
 
 pub use curved::{Concave, Convex};
@@ -41,8 +42,8 @@ pub trait Shape {
     /// The possible means `λ` in which `arm` is best, alone or not, that are at the least
     /// [`distance`](WeightedMeans::distance) from the target. `None` says that the arm is never best.
     ///
-    /// The target's own means need not be possible, and its weights may be many orders apart. A bound
-    /// holds the best arm's mean in place by giving it a huge weight.
+    /// The target's own means need not be possible, and its weights may be many orders apart, or 0. A
+    /// bound holds the best arm's mean in place by giving it a huge weight.
     ///
     /// Where that is easier, search a larger set, in which `arm` need only reach the target's
     /// [`leader`](WeightedMeans::leader). The evidence is then smaller, which is safe. A bound stays exact
@@ -50,7 +51,7 @@ pub trait Shape {
     fn closest(&self, target: &WeightedMeans, arm: usize) -> Result<Option<Vec<f64>>>;
 }
 
-/// Means `m_j` of a family of rewards, each with a positive weight `w_j`: as a rule, its number of plays.
+/// Means `m_j` of a family of rewards, each with a weight `w_j ≥ 0`: as a rule, its number of plays.
 #[derive(Clone, Copy, Debug)]
 pub struct WeightedMeans<'a> {
     means: &'a [f64],
@@ -59,11 +60,11 @@ pub struct WeightedMeans<'a> {
 }
 
 impl<'a> WeightedMeans<'a> {
-    /// Fails unless each mean is one of the family, and has a positive weight.
+    /// Fails unless each mean is one of the family, and has a finite weight of at least 0.
     pub fn new(means: &'a [f64], weights: &'a [f64], family: Family) -> Result<Self> {
         check::length("weights", weights.len(), check::arms(means.len())?)?;
         check::all_within("means", means, family.support())?;
-        check::all_within("weights", weights, f64::MIN_POSITIVE..=f64::MAX)?;
+        check::all_within("weights", weights, 0.0..=f64::MAX)?;
         Ok(Self { means, weights, family })
     }
 
@@ -93,16 +94,20 @@ impl<'a> WeightedMeans<'a> {
         self.means.iter().position(|&mean| mean == best).unwrap_or(0)
     }
 
-    /// `Σ_j w_j kl(m_j, λ_j)`, for other means `λ` of the same arms.
+    /// `Σ_j w_j kl(m_j, λ_j)`, for other means `λ` of the same arms. An arm of weight 0 adds nothing.
     pub fn distance(&self, other: &[f64]) -> f64 {
-        self.divergences(other).zip(self.weights).map(|(kl, weight)| weight * kl).sum()
+        let terms = self.divergences(other).zip(self.weights);
+        terms.map(|(kl, &weight)| if weight > 0.0 { weight * kl } else { 0.0 }).sum()
     }
 
     /// The closest means that satisfy linear inequalities, or `None` if no means of the family do.
     ///
     /// It takes Bernoulli, Gaussian and Poisson rewards, whose divergence is convex. An interior-point
-    /// method finds the distance to within about 1e-9 of itself, or of 1 if that is more. Each of its 10
-    /// to 30 steps costs `O(K³)`, or `O(K)` if the inequalities join only arms with nearby numbers.
+    /// method finds the distance to about nine digits, and meets the inequalities to about 1e-12 of the
+    /// largest change of a mean. Each of its 10 to 30 steps costs `O(K²)` for each inequality, or `O(1)` if
+    /// all of them join only arms with nearby numbers.
+    ///
+    /// Fails on another family, an arm that does not exist or a number that is not finite.
     pub fn closest_where(
         &self,
         inequalities: impl IntoIterator<Item = Inequality>,
@@ -125,7 +130,8 @@ impl<'a> WeightedMeans<'a> {
                 break;
             }
             total += self.weights[arm];
-            level += (self.means[arm] - level) * (self.weights[arm] / total);
+            let share = if total > 0.0 { self.weights[arm] / total } else { 1.0 };
+            level += (self.means[arm] - level) * share;
             pool.push(arm);
         }
         let mut means = self.means.to_vec();
@@ -150,7 +156,8 @@ impl<'a> WeightedMeans<'a> {
             check::length("the answer", closest.len(), self.arms())?;
             check::all_within("the answer", &closest, self.family.support())?;
             let (own, leading) = (closest[arm], closest[self.leader()]);
-            let reach = self.means.iter().fold(0.0, |reach, mean| (mean - own).abs().max(reach));
+            let all = self.means.iter().chain(&closest);
+            let reach = all.fold(0.0, |reach, mean| (mean - own).abs().max(reach));
             if own < leading - 1e-6 * reach - ROUND_OFF * own.abs() {
                 let expected = format_args!("at least arm {}'s, {}", self.leader(), Brief(leading));
                 return Err(Error::invalid("its mean", Brief(own), expected));

@@ -4,15 +4,32 @@
 //! less `Σ_i p_i ln s_i`, where each `s_i` is the room left to an end of the family's support. An
 //! inequality's barrier `−μ ln s_i` has the same form, so both are rows with a slack `s_i` and a dual
 //! variable `z_i`, and Newton steps seek `s_i z_i = p_i + μ` as `μ` falls to 0.
+//!
+//! Inequalities may leave no room between them, as the two halves of an equation do. So each is widened
+//! by its round-off, and Newton's equations are solved as least squares, in which such a stiff row does
+//! not drown a light arm.
 
 use super::WeightedMeans;
-use crate::math::{Family, lp::is_feasible};
-use crate::{Error, Result, check, memory};
+use super::least_squares::LeastSquares;
+use crate::math::{Family, vector::largest};
+use crate::{Error, Result, check};
 
-/// The duality gap at which the search ends, as a part of the distance or of 1.
+/// The duality gap at which the search ends, as a part of the distance.
 const ACCURACY: f64 = 1e-9;
 
-const MOST_STEPS: usize = 150;
+/// A distance below this part of the largest weight is found no more finely than one of that size.
+const LEAST_DISTANCE: f64 = 1e-17;
+
+/// An inequality is widened by this part of the numbers that go into it, to cover their round-off.
+const LEEWAY: f64 = 2.0 * f64::EPSILON;
+
+/// The part of the largest change by which the answer may miss an inequality.
+const TOLERANCE: f64 = 1e-12;
+
+/// Steps shrink fast where the inequalities contradict each other. One this short ends the search.
+const LEAST_STRIDE: f64 = 1e-12;
+
+const MOST_STEPS: usize = 500;
 
 /// A linear inequality `Σ_j a_j λ_j ≤ b` on the means `λ`, for [`WeightedMeans::closest_where`].
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +56,17 @@ impl Inequality {
         Self::new([(lower, 1.0), (higher, -1.0)], 0.0)
     }
 
+    /// The two inequalities that together say `Σ_j a_j λ_j = b`.
+    pub fn equation(terms: impl IntoIterator<Item = (usize, f64)>, value: f64) -> [Self; 2] {
+        let at_most = Self::new(terms, value);
+        [Self::new(at_most.terms.iter().map(|&(arm, factor)| (arm, -factor)), -value), at_most]
+    }
+
+    /// `b − Σ_j a_j x_j`, which is negative where the inequality fails.
+    fn room(&self, point: &[f64]) -> f64 {
+        self.bound - self.left_side(point)
+    }
+
     fn left_side(&self, point: &[f64]) -> f64 {
         self.terms.iter().map(|&(arm, factor)| factor * point[arm]).sum()
     }
@@ -46,15 +74,14 @@ impl Inequality {
     /// The same inequality on the changes to `means`, in this unit and with a largest factor of 1.
     fn on_changes(mut self, means: &[f64], unit: f64) -> Result<Self> {
         check::finite("the bound of an inequality", self.bound)?;
-        let (mut largest, mut size) = (f64::MIN_POSITIVE, self.bound.abs());
+        let (mut largest, mut size) = (f64::MIN_POSITIVE, 0.0);
         for &(arm, factor) in &self.terms {
             check::index("an arm of an inequality", arm, means.len())?;
             largest = largest.max(check::finite("a factor of an inequality", factor)?.abs());
             size += (factor * means[arm]).abs();
         }
-        let room = self.bound - self.left_side(means);
-        self.bound =
-            if room.abs() <= 4.0 * f64::EPSILON * size { 0.0 } else { room / unit / largest };
+        let room = self.room(means) + LEEWAY * size;
+        self.bound = (room / unit / largest).clamp(-1e150, 1e150);
         self.terms.iter_mut().for_each(|(_, factor)| *factor /= largest);
         Ok(self)
     }
@@ -76,84 +103,82 @@ pub(super) fn closest(
     }
     inequalities.retain(|row| !row.terms.is_empty());
     let violation = inequalities.iter().fold(0.0, |most, row| (-row.bound).max(most));
-    if violation == 0.0 {
+    if violation < 1e-100 {
         return Ok(Some(target.means.to_vec()));
     }
-    let (least, most) = target.family.support().into_inner();
-    let mut closest = target.means.to_vec();
+    let heaviest = largest(target.weights).max(f64::MIN_POSITIVE);
+    let weights: Vec<f64> = target.weights.iter().map(|weight| weight / heaviest).collect();
+    let target = WeightedMeans { weights: &weights, ..*target };
     let mut search = Search::new(target, inequalities, violation)?;
-    for _ in 0..MOST_STEPS {
-        search.step();
-        if search.infeasibility <= ACCURACY {
-            let changed = target.means.iter().zip(&search.changes);
-            closest.clear();
-            closest.extend(changed.map(|(mean, change)| (mean + unit * change).clamp(least, most)));
-            if search.gap() <= ACCURACY * target.distance(&closest).max(1.0) {
-                return Ok(Some(closest));
-            }
-        }
+    if let Some(closest) = search.run(unit, |distance| ACCURACY * distance.max(LEAST_DISTANCE)) {
+        return Ok(Some(closest));
     }
-    let rows =
-        search.rows.iter().map(|row| (&*row.inequality.terms, row.inequality.bound / violation));
-    match is_feasible(target.arms(), rows)? {
-        true => Err(Error::other("the search under these inequalities did not converge")),
-        false => Ok(None),
+    match are_contradictory(search.rows, target.arms(), violation)? {
+        true => Ok(None),
+        false => Err(Error::other("the search under these inequalities did not converge")),
     }
 }
 
+/// Whether all rows must be widened by some `t > 0` for any changes to meet them. The least `t` is found by
+/// the same search: it is the mean of one more arm, and no other arm has any weight.
+fn are_contradictory(rows: Vec<Row>, arms: usize, violation: f64) -> Result<bool> {
+    let mut inequalities: Vec<_> = rows.into_iter().map(|row| row.inequality).collect();
+    inequalities.iter_mut().for_each(|inequality| inequality.terms.push((arms, -1.0)));
+    let (means, mut weights) = (vec![0.0; arms + 1], vec![0.0; arms + 1]);
+    weights[arms] = 1.0;
+    let family = Family::Gaussian { noise: 1.0 };
+    let target = WeightedMeans { means: &means, weights: &weights, family };
+    // A gap that is well below the distance shows that the distance is not 0.
+    Ok(Search::new(target, inequalities, violation)?.run(1.0, |distance| 1e-3 * distance).is_some())
+}
+
 struct Search<'a> {
-    target: &'a WeightedMeans<'a>,
+    target: WeightedMeans<'a>,
     changes: Vec<f64>,
+    /// The scale of the changes: the start's largest violation, or the largest change so far.
+    reach: f64,
+    /// The ends of each arm's support, and then the inequalities in the order of their first arms.
     rows: Vec<Row>,
-    /// The part that is left of the start's violation of the inequalities.
-    infeasibility: f64,
     /// The length of the last step, from 0 to 1.
     stride: f64,
-    system: Skyline,
-    direction: Vec<f64>,
+    newton: LeastSquares,
 }
 
 struct Row {
     inequality: Inequality,
     /// `p`, which is 0 but at an end of the support.
     pull: f64,
+    /// How far it is widened, as a part of the search's reach. An end of the support is not.
+    leeway: f64,
     slack: f64,
     dual: f64,
-    /// The Newton step of the slack and of the dual.
-    step: (f64, f64),
-}
-
-impl Row {
-    /// How far the slack is above what the changes leave.
-    fn residual(&self, changes: &[f64]) -> f64 {
-        self.inequality.left_side(changes) + self.slack - self.inequality.bound
-    }
+    slack_step: f64,
+    dual_step: f64,
 }
 
 impl<'a> Search<'a> {
     /// Starts inside the support, with slacks and duals large enough to mend the largest violation.
     fn new(
-        target: &'a WeightedMeans<'a>,
-        inequalities: Vec<Inequality>,
+        target: WeightedMeans<'a>,
+        mut inequalities: Vec<Inequality>,
         violation: f64,
     ) -> Result<Self> {
-        let heaviest = crate::math::vector::largest(target.weights);
-        let barrier = (heaviest * violation * violation.max(1.0)).max(1.0);
-        let row = |inequality, pull, slack| Row {
+        let is_gaussian = matches!(target.family, Family::Gaussian { .. });
+        let barrier = if is_gaussian { violation * violation } else { violation };
+        let row = |inequality, pull, leeway, slack| Row {
             inequality,
             pull,
+            leeway,
             slack,
             dual: (pull + barrier) / slack,
-            step: (0.0, 0.0),
+            slack_step: 0.0,
+            dual_step: 0.0,
         };
         let (mut changes, mut rows) = (vec![0.0; target.arms()], Vec::new());
         for (arm, (&mean, &weight)) in target.means.iter().zip(target.weights).enumerate() {
             let mut end = |sign: f64, room: f64, change: f64| {
-                rows.push(row(
-                    Inequality::new([(arm, sign)], room),
-                    weight * room,
-                    room - sign * change,
-                ));
+                let inequality = Inequality::new([(arm, sign)], room);
+                rows.push(row(inequality, weight * room, 0.0, room - sign * change));
             };
             if target.family == Family::Bernoulli {
                 changes[arm] = (1.0 - 2.0 * mean) * violation / (1.0 + 2.0 * violation);
@@ -165,20 +190,50 @@ impl<'a> Search<'a> {
             }
             end(-1.0, mean, changes[arm]);
         }
+        inequalities.sort_by_key(|inequality| inequality.terms[0].0);
         for inequality in inequalities {
-            let slack = (inequality.bound - inequality.left_side(&changes)).abs() + violation;
-            rows.push(row(inequality, 0.0, slack));
+            let leeway = LEEWAY * inequality.terms.len() as f64;
+            let slack = inequality.room(&changes).abs() + violation;
+            rows.push(row(inequality, 0.0, leeway, slack));
         }
-        let system = Skyline::new(target.arms(), rows.iter().map(|row| &row.inequality))?;
-        let direction = changes.clone();
-        Ok(Self { target, changes, rows, infeasibility: 1.0, stride: 0.5, system, direction })
+        let newton =
+            LeastSquares::new(target.arms(), rows.iter().map(|row| &*row.inequality.terms))?;
+        Ok(Self { target, changes, reach: violation, rows, stride: 0.5, newton })
+    }
+
+    /// The closest means, for changes in this unit, once the gap is what is allowed at their distance.
+    fn run(&mut self, unit: f64, allowed_gap: fn(f64) -> f64) -> Option<Vec<f64>> {
+        for _ in 0..MOST_STEPS {
+            self.step();
+            if self.stride < LEAST_STRIDE {
+                break;
+            }
+            let is_met = |row: &Row| row.inequality.room(&self.changes) >= -TOLERANCE * self.reach;
+            if self.rows.iter().all(is_met) {
+                let closest = self.means(unit);
+                if self.gap() < allowed_gap(self.target.distance(&closest)) {
+                    return Some(closest);
+                }
+            }
+        }
+        None
+    }
+
+    /// The changed means. Round-off takes none to an end of the support, where the distance is infinite.
+    fn means(&self, unit: f64) -> Vec<f64> {
+        let (least, most) = self.target.family.support().into_inner();
+        let changed = |(&mean, change): (&f64, &f64)| {
+            let lowest = least + f64::EPSILON * (mean - least);
+            (mean + unit * change).clamp(lowest.min(mean), most.next_down().max(mean))
+        };
+        self.target.means.iter().zip(&self.changes).map(changed).collect()
     }
 
     /// About the duality gap. A row with a large pull adds only the square of its error.
     fn gap(&self) -> f64 {
         let part = |row: &Row| {
             let error = (row.slack * row.dual - row.pull).abs();
-            error * error / (error + row.pull + f64::MIN_POSITIVE)
+            error * (error / (error + row.pull + f64::MIN_POSITIVE))
         };
         self.rows.iter().map(part).sum()
     }
@@ -186,104 +241,50 @@ impl<'a> Search<'a> {
     fn step(&mut self) {
         // After a short step the barrier is lowered less, which leads back to the central path.
         let barrier = (1.0 - self.stride).powi(2).max(0.03) * self.gap() / self.rows.len() as f64;
-        self.find_direction(barrier);
+        self.set_equations(barrier);
+        let direction = self.newton.solve();
         let mut steepest: f64 = 0.0;
-        for row in &mut self.rows {
-            let slack = -row.residual(&self.changes) - row.inequality.left_side(&self.direction);
-            let dual = (row.pull + barrier - row.dual * slack) / row.slack - row.dual;
-            row.step = (slack, dual);
-            steepest = steepest.max(-slack / row.slack).max(-dual / row.dual);
+        for Row { inequality, pull, slack, dual, slack_step, dual_step, .. } in &mut self.rows {
+            *slack_step -= inequality.left_side(direction);
+            *dual_step = (*pull + barrier - *dual * *slack_step) / *slack - *dual;
+            steepest = steepest.max(-*slack_step / *slack).max(-*dual_step / *dual);
         }
-        let stride = (0.99 / steepest).min(1.0);
-        self.changes.iter_mut().zip(&self.direction).for_each(|(x, step)| *x += stride * step);
-        for row in &mut self.rows {
-            row.slack += stride * row.step.0;
-            row.dual += stride * row.step.1;
+        self.stride = (0.99 / steepest).min(1.0);
+        for (change, step) in self.changes.iter_mut().zip(direction) {
+            *change += self.stride * step;
+            self.reach = self.reach.max(change.abs());
         }
-        (self.stride, self.infeasibility) = (stride, (1.0 - stride) * self.infeasibility);
+        for row in &mut self.rows {
+            row.slack += self.stride * row.slack_step;
+            row.dual += self.stride * row.dual_step;
+        }
     }
 
-    /// Solves Newton's equations for the step of the changes, with the slacks and duals eliminated.
-    fn find_direction(&mut self, barrier: f64) {
-        self.system.entries.fill(0.0);
+    /// Newton's equations for the step of the changes, with the slacks and duals eliminated. Each row's
+    /// slack is left with the step that it would take if the changes stayed as they are.
+    fn set_equations(&mut self, barrier: f64) {
+        self.newton.clear();
+        // A spring, which fades with the barrier, keeps the rows from pushing an arm of little weight
+        // beyond the reach.
+        let spring = barrier * self.rows.len() as f64 / self.reach.powi(2);
         for (arm, (&change, &weight)) in self.changes.iter().zip(self.target.weights).enumerate() {
             let (slope, curvature) = match self.target.family {
                 Family::Gaussian { .. } => (weight * change, weight),
                 Family::Poisson => (weight, 0.0),
                 _ => (0.0, 0.0),
             };
-            (self.direction[arm], *self.system.at(arm, arm)) = (-slope, curvature);
+            let stiffness = curvature + spring;
+            self.newton.add(&[(arm, 1.0)], -(slope + spring * change) / stiffness, stiffness);
         }
-        for row in &self.rows {
-            let force = (row.pull + barrier + row.dual * row.residual(&self.changes)) / row.slack;
-            let (terms, stiffness) = (&row.inequality.terms, row.dual / row.slack);
-            for (n, &(arm, factor)) in terms.iter().enumerate() {
-                self.direction[arm] -= factor * force;
-                for &(other, its_factor) in &terms[..=n] {
-                    *self.system.at(arm, other) += stiffness * factor * its_factor;
-                }
-            }
-        }
-        self.system.solve(&mut self.direction);
-    }
-}
-
-/// The lower half of a symmetric matrix, with each row stored from its first entry that can be
-/// nonzero. A Cholesky factor fits in the same places.
-struct Skyline {
-    /// Each row's first column, and where it starts among the entries.
-    rows: Vec<(usize, usize)>,
-    entries: Vec<f64>,
-}
-
-impl Skyline {
-    /// Room for the arms that an inequality joins.
-    fn new<'a>(arms: usize, inequalities: impl Iterator<Item = &'a Inequality>) -> Result<Self> {
-        let mut rows: Vec<_> = (0..arms).map(|arm| (arm, 0)).collect();
-        for Inequality { terms, .. } in inequalities {
-            terms.iter().for_each(|&(arm, _)| rows[arm].0 = rows[arm].0.min(terms[0].0));
-        }
-        let mut size = 0;
-        for (arm, (first, start)) in rows.iter_mut().enumerate() {
-            (*start, size) = (size, size + arm + 1 - *first);
-        }
-        Ok(Self { rows, entries: vec![0.0; memory::table("Newton's equations", size, 1)?] })
-    }
-
-    #[inline]
-    fn place(&self, row: usize, column: usize) -> usize {
-        self.rows[row].1 + column - self.rows[row].0
-    }
-
-    #[inline]
-    fn at(&mut self, row: usize, column: usize) -> &mut f64 {
-        let place = self.place(row, column);
-        &mut self.entries[place]
-    }
-
-    /// Overwrites the matrix with its factor, and the right-hand side with the solution.
-    fn solve(&mut self, vector: &mut [f64]) {
-        for i in 0..vector.len() {
-            for j in self.rows[i].0..=i {
-                let from = self.rows[i].0.max(self.rows[j].0);
-                let part = |row| &self.entries[self.place(row, from)..self.place(row, j)];
-                let overlap: f64 = part(i).iter().zip(part(j)).map(|(a, b)| a * b).sum();
-                let (left, pivot) = (*self.at(i, j) - overlap, *self.at(j, j));
-                if j < i {
-                    *self.at(i, j) = left / pivot;
-                    vector[i] -= left / pivot * vector[j];
-                } else {
-                    // Where round-off has swallowed a pivot, an infinite one leaves that unknown alone.
-                    *self.at(i, i) = if left > 1e-15 * pivot { left.sqrt() } else { f64::INFINITY };
-                    vector[i] /= *self.at(i, i);
-                }
-            }
-        }
-        for i in (0..vector.len()).rev() {
-            vector[i] /= *self.at(i, i);
-            for j in self.rows[i].0..i {
-                vector[j] -= *self.at(i, j) * vector[i];
-            }
+        for row in &mut self.rows {
+            row.slack_step =
+                row.inequality.room(&self.changes) + row.leeway * self.reach - row.slack;
+            let wanted_slack = (row.pull + barrier) / row.dual;
+            self.newton.add(
+                &row.inequality.terms,
+                row.slack_step - wanted_slack,
+                row.dual / row.slack,
+            );
         }
     }
 }

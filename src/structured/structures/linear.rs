@@ -127,8 +127,12 @@ impl Shape for Linear {
         if !matches!(target.family(), Family::Gaussian { .. }) {
             return Err(Error::invalid("family", target.family(), "Gaussian"));
         }
-        let (features, weights, leader) =
-            (self.model.features(), target.weights(), target.leader());
+        let (features, leader) = (self.model.features(), target.leader());
+        // Least squares needs every direction to be seen, so an arm of no weight is given next to none.
+        let positive = target.weights().iter().copied().filter(|&weight| weight > 0.0);
+        let least = 1e-12 * positive.reduce(f64::min).unwrap_or(1.0);
+        let weights: &[f64] =
+            &Vec::from_iter(target.weights().iter().map(|weight| weight.max(least)));
         let columns =
             (0..features.dimension()).map(|i| features.column(i)[..target.arms()].to_vec());
         let mut basis: Vec<_> = columns.filter(|column| column.iter().any(|&x| x != 0.0)).collect();

@@ -293,7 +293,8 @@ impl Shape for Lipschitz {
             (means.iter().copied().fold(f64::MAX, f64::min), means[target.leader()]);
         // The root of the distance's slope in `q`.
         let top = newton(lowest..=highest, highest, 1e-14 * (highest - lowest), |top| {
-            let changed = (0..means.len()).filter(|&j| moved(top, j) != means[j]);
+            let changed = (0..means.len())
+                .filter(|&j| moved(top, j) != means[j] && target.weights()[j] > 0.0);
             changed.fold((0.0, 0.0), |(slope, curvature), j| {
                 let stiffness = target.weights()[j] / target.family().variance(moved(top, j));
                 (slope + stiffness * (moved(top, j) - means[j]), curvature + stiffness)
