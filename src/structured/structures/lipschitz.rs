@@ -1,6 +1,6 @@
 use super::streak::Streak;
 use super::tangent::Tangent;
-use super::{Structure, check_reward, own_evidence};
+use super::{Structure, check_reward};
 use crate::allocation::cover_cones;
 use crate::check::Brief;
 use crate::math::{Family, root::newton};
@@ -129,17 +129,28 @@ impl Lipschitz {
         self.refresh();
         let (mean, count, w) = (self.statistics.mean(arm), self.statistics.count(arm), trust.get());
         let alone = self.index_alone(arm, budget);
-        let tangent = self.tangents[arm];
-        let start = tangent.target + (budget + misfit - tangent.value) / tangent.slope;
-        let mut found = None;
         // Up to `alone` the arm's own evidence is within the budget, so only its blend with `F` counts.
-        let root = newton(mean..=alone, start, 0.0, |target| {
-            let mut excess = w * (self.evidence_at(arm, target) - misfit) - budget;
-            let mut slope = w * self.tangents[arm].slope;
-            if w < 1.0 {
-                excess += (1.0 - w) * own_evidence(self, arm, target);
-                slope += (1.0 - w) * count * self.family.kl_plus_slope(mean, target);
+        let (family, level) = (self.family, budget + w * misfit);
+        let blend = |target: f64, (value, slope): (f64, f64)| {
+            if w == 1.0 {
+                return (value, slope);
             }
+            let own = (1.0 - w) * count;
+            (
+                w * value + own * family.kl_plus(mean, target),
+                w * slope + own * family.kl_plus_slope(mean, target),
+            )
+        };
+        // The kept tangent gives a first step for nothing. The blend is nearly quadratic, so that step is
+        // taken on its square root. Without a tangent it is NaN, and the search starts from `alone`.
+        let kept = self.tangents[arm];
+        let (value, slope) = blend(kept.target, (kept.value, kept.slope));
+        let start = alone.min(kept.target + 2.0 * ((level * value).sqrt() - value) / slope);
+        let mut found = None;
+        let root = newton(mean..=alone, start, 0.0, |target| {
+            let (value, slope) =
+                blend(target, (self.evidence_at(arm, target), self.tangents[arm].slope));
+            let excess = value - level;
             // By convexity the next Newton step is not below the root. Convergence is quadratic, so
             // after an excess under 1e-4 that step needs no further evaluation.
             let next = target - excess / slope;
