@@ -9,6 +9,7 @@ mod evidence;
 mod reference;
 mod rivals;
 
+mod batches;
 mod combinatorial;
 mod defaults;
 mod drift;
@@ -74,6 +75,7 @@ const FAMILIES: &[Family] = families![
     ranking,
     combinatorial,
     mdp,
+    batches,
     defaults
 ];
 

@@ -265,6 +265,15 @@ impl<L: ArmList<M>, M: LinearModel> Policy for FilippiUcb<Shared<L, M>> {
         self.arms.model.link().check_reward(reward).map(drop)
     }
 
+    fn spreads_batches(&self) -> bool {
+        true
+    }
+
+    fn update_pending(&mut self, context: &L::Context, arm: &usize) -> Result<()> {
+        let mean = self.arms.model.link().mean(self.arms.score(context, arm)?);
+        self.update(context, arm, &check::admissible_mean(mean))
+    }
+
     /// The index is the paper's. Neither a constant `ρ` nor that of the theory setting is.
     fn describe(&self) -> Description {
         let description =

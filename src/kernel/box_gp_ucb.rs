@@ -137,6 +137,18 @@ impl<K: Kernel> Policy for BoxGpUcb<K> {
         self.posterior.validate(point, reward)
     }
 
+    fn spreads_batches(&self) -> bool {
+        true
+    }
+
+    fn update_pending(&mut self, _: &(), point: &Vec<f64>) -> Result<()> {
+        self.selector.region().check_point(point)?;
+        let before = self.posterior.version();
+        self.posterior.update_pending(point)?;
+        self.selector.follow_update(before, &self.posterior, point);
+        Ok(())
+    }
+
     fn describe(&self) -> Description {
         self.exploration.describe(
             "GP-UCB on a box",

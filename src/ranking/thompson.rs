@@ -1,7 +1,7 @@
 use super::clicks;
 use crate::live::{Restrict, Retire, Totals, WarmStart};
 use crate::math::Family;
-use crate::model::{ArmStatistics, Posterior, RewardRange};
+use crate::model::{ArmStatistics, Posterior};
 use crate::select::{Roster, Thinning};
 use crate::space::{PositionRewards, check_slots};
 use crate::{Description, Origin, Policy, Result};
@@ -177,9 +177,7 @@ impl Retire for CascadeThompson {
 /// An item's totals are its readings and its clicks.
 impl WarmStart for CascadeThompson {
     fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
-        let totals =
-            RewardRange::default().admit_totals_of(totals, Family::Bernoulli, &self.statistics)?;
-        self.statistics.add_totals(&totals);
+        self.statistics.record_totals(totals, Family::Bernoulli)?;
         self.thinning = Thinning::new(totals.len(), beliefs(&self.statistics, &self.roster));
         Ok(())
     }

@@ -121,8 +121,20 @@ impl<'a, S: Structure> Decision<'a, S> {
     /// that index.
     #[inline]
     pub fn offer_doubtful(&mut self, trust: Trust, ceiling: f64) -> Result<()> {
+        self.offer_doubtful_among(trust, ceiling, |_| true)
+    }
+
+    /// The same for the allowed arms only.
+    #[inline]
+    pub fn offer_doubtful_among(
+        &mut self,
+        trust: Trust,
+        ceiling: f64,
+        is_allowed: impl Fn(usize) -> bool,
+    ) -> Result<()> {
         let (arms, log_counts) = (self.statistics().arms(), self.log_counts);
-        let contenders = self.structure.contenders(self.leader)?;
+        let contenders =
+            self.structure.contenders(self.leader)?.filter(|&(arm, _)| is_allowed(arm));
         let first_bound = |arm: usize, excess| trust.weigh(0.0, excess) + log_counts[arm];
         screen(self.search, contenders, arms, ceiling, first_bound)?;
         self.tighten(trust, estimated_means(self.structure)[self.leader]);

@@ -33,6 +33,19 @@ pub struct ImedRule {
     trust: Trust,
 }
 
+impl ImedRule {
+    #[inline]
+    fn offer(
+        self,
+        round: &mut Decision<impl Structure>,
+        is_allowed: impl Fn(usize) -> bool,
+    ) -> Result<()> {
+        check_fitted_means(round.structure)?;
+        round.search.offer(round.leader, round.log_counts[round.leader]);
+        round.offer_doubtful_among(self.trust, round.search.cutoff().next_up(), is_allowed)
+    }
+}
+
 impl<S: Structure> LeaderRule<S> for ImedRule {
     fn describe(&self, _: &S) -> Description {
         Description::new("structured IMED", Origin::of(false, self.trust == Trust::DEFAULT))
@@ -41,9 +54,11 @@ impl<S: Structure> LeaderRule<S> for ImedRule {
 
     #[inline]
     fn decide(&mut self, round: &mut Decision<S>) -> Result<()> {
-        check_fitted_means(round.structure)?;
-        round.search.offer(round.leader, round.log_counts[round.leader]);
-        round.offer_doubtful(self.trust, round.search.cutoff().next_up())
+        self.offer(round, |_| true)
+    }
+
+    fn decide_among(&self, round: &mut Decision<S>, arms: &[usize]) -> Result<()> {
+        self.offer(round, |arm| arms.binary_search(&arm).is_ok())
     }
 
     #[inline]
@@ -85,6 +100,7 @@ impl<S: Structure> StructuredImed<S> {
 saved! {
     impl[S: Structure + Stored] StructuredImed<S> as "StructuredImed"<S> { structure: S, trust: f64 }
     from |policy| (policy.structure(), policy.rule.trust.get())
+    retiring { roster }
     carrying { retrials, held }
     restore { Self::new(structure)?.with_trust(trust) }
 }

@@ -28,6 +28,7 @@
 mod allocation_based;
 mod decision;
 mod imed;
+mod live;
 mod ossb;
 mod osub;
 mod plan;

@@ -1,10 +1,10 @@
 //! The engine of the policies that start each round from the leader.
 
 use super::{Decision, Structure, check_reward};
-use crate::model::ArmStatistics;
-use crate::select::{Leaders, LowestScore, Memo, Retrials};
+use crate::model::{ArmStatistics, pending_reward};
+use crate::select::{Leaders, LowestScore, Memo, Retrials, Roster};
 use crate::version::{Version, Versioned};
-use crate::{Description, Policy, Result};
+use crate::{Description, Error, Policy, Result};
 use rand::Rng;
 
 /// An arm with `N` plays is held for `⌊N / HOLD⌋` rounds after the one in which it was chosen.
@@ -21,10 +21,11 @@ pub struct LeaderPolicy<R, S> {
     pub(crate) rule: Versioned<R>,
     pub(crate) estimates: Versioned<Estimates<S>>,
     pub(crate) retrials: Retrials,
+    pub(crate) roster: Roster,
     /// An arm that the rule chose and that was played, with the rounds for which it is still held.
     pub(crate) held: Option<(usize, u64)>,
     /// The last search, keyed on the rule, the estimates and the leader that it started from.
-    last: Memo<(Version, Version, usize), LowestScore>,
+    pub(super) last: Memo<(Version, Version, usize), LowestScore>,
 }
 
 /// What is played instead of the leader, and when.
@@ -32,6 +33,11 @@ pub(crate) trait LeaderRule<S: Structure>: Clone {
     /// Offers the arms that the rule prefers to the leader. The one of lowest score is played, or the
     /// leader if none is offered. This may change caches, but nothing that is learnt.
     fn decide(&mut self, round: &mut Decision<S>) -> Result<()>;
+
+    /// The same when only these arms, in increasing order, can be played. The round's leader is theirs.
+    fn decide_among(&self, _round: &mut Decision<S>, _arms: &[usize]) -> Result<()> {
+        Err(Error::other("this rule chooses among all the arms"))
+    }
 
     /// The rule and its settings, without the structure.
     fn describe(&self, structure: &S) -> Description;
@@ -135,6 +141,7 @@ impl<R, S: Structure> LeaderPolicy<R, S> {
             retrials: Retrials::new(Some(structure.family()), structure.statistics()),
             rule: Versioned::new(rule),
             estimates: Versioned::new(estimates),
+            roster: Roster::default(),
             held: None,
             last: Memo::default(),
         }
@@ -173,7 +180,11 @@ impl<R: LeaderRule<S>, S: Structure> LeaderPolicy<R, S> {
             return rounds - 1;
         }
         let rounds = self.statistics().count(arm) as u64 / HOLD;
-        if rounds > 0 && self.rule.holds() && self.would_choose(arm) { rounds } else { 0 }
+        if rounds > 0 && self.rule.holds() && !self.roster.has_retired() && self.would_choose(arm) {
+            rounds
+        } else {
+            0
+        }
     }
 
     /// Whether one arm leads and the rule then chooses `arm`. Only `update` may start a hold, and its
@@ -199,6 +210,9 @@ impl<R: LeaderRule<S>, S: Structure> Policy for LeaderPolicy<R, S> {
 
     #[inline]
     fn select(&mut self, _: &(), rng: &mut dyn Rng) -> Result<usize> {
+        if let Some(remaining) = self.roster.remaining() {
+            return self.choose_among(&remaining, rng);
+        }
         if let Some(arm) = self.retrials.draw(rng).or(self.held.map(|(arm, _)| arm)) {
             return Ok(arm);
         }
@@ -231,6 +245,9 @@ impl<R: LeaderRule<S>, S: Structure> Policy for LeaderPolicy<R, S> {
         if arm >= self.statistics().arms() {
             return None;
         }
+        if let Some(remaining) = self.roster.remaining() {
+            return self.chance_among(&remaining, arm);
+        }
         if let Some(probability) = self.retrials.probability(arm) {
             return Some(probability);
         }
@@ -253,6 +270,18 @@ impl<R: LeaderRule<S>, S: Structure> Policy for LeaderPolicy<R, S> {
     #[inline]
     fn validate(&self, _: &(), &arm: &usize, &reward: &f64) -> Result<()> {
         check_reward(self.structure(), arm, reward)
+    }
+
+    fn spreads_batches(&self) -> bool {
+        true
+    }
+
+    fn update_pending(&mut self, _: &(), &arm: &usize) -> Result<()> {
+        let support = self.structure().family().support();
+        let own = pending_reward(self.statistics(), arm, support.clone())?;
+        let fitted = fitted_means(self.structure())
+            .map(|means| means[arm].clamp(*support.start(), *support.end()));
+        self.update(&(), &arm, &fitted.unwrap_or(own))
     }
 
     fn describe(&self) -> Description {

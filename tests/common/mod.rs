@@ -68,6 +68,7 @@ pub fn keeps_contract_with<'a, P, E>(
         panic!("{name}: {error}");
     }
     describes_itself(name, policy.clone(), env.clone());
+    chooses_batches(name, policy.clone(), env.clone());
     #[cfg(feature = "serde")]
     saved::keeps_saved_state(name, policy, env);
 }
@@ -83,6 +84,32 @@ where
     assert_ne!(description, Description::of_type::<P>(), "{name} does not describe itself");
     play(&mut policy, &mut env, 40, &mut rng(1)).unwrap();
     assert_eq!(policy.describe(), description, "{name}");
+}
+
+/// A batch starts with the choice of `select`, and its actions can be played. A policy that spreads it is left
+/// as it was, and any other takes no note of a pending action.
+#[track_caller]
+fn chooses_batches<P, E>(name: &str, mut policy: P, mut env: E)
+where
+    P: Policy<Action: PartialEq + Debug> + Clone + Debug,
+    E: Environment<Context = P::Context, Action = P::Action, Feedback = P::Feedback> + Clone,
+{
+    for rounds in [0, 30] {
+        play(&mut policy, &mut env, rounds, &mut rng(1)).unwrap();
+        let mut env = env.clone();
+        if !env.advance(&mut rng(2)) {
+            return;
+        }
+        let (mut copy, before) = (policy.clone(), format!("{:?}", policy.clone()));
+        let batch = copy.select_batch(&[env.context(); 6], &mut rng(3)).unwrap();
+        assert_eq!(batch[0], policy.clone().select(env.context(), &mut rng(3)).unwrap(), "{name}");
+        assert!(batch.iter().all(|action| env.clone().play(action, &mut rng(4)).is_ok()), "{name}");
+        if !policy.spreads_batches() {
+            copy = policy.clone();
+            copy.update_pending(env.context(), &batch[0]).unwrap();
+        }
+        assert!(format!("{copy:?}") == before, "{name} has learnt from a batch");
+    }
 }
 
 /// Plays up to so many rounds, and returns each action with its reported probability.

@@ -6,9 +6,13 @@ use manyarms::env::Bernoulli;
 use manyarms::kernel::{GpUcb, KernelTs};
 use manyarms::live::{Retire, Totals, WarmStart};
 use manyarms::mab::*;
+use manyarms::math::Family;
 use manyarms::model::Posterior;
 use manyarms::ranking::{CascadeThompson, SlottedKlUcb};
-use manyarms::space::{PositionRewards, Region, kernels::Rbf};
+use manyarms::space::{Concave, Features, Graph, Metric, PositionRewards, Region, kernels::Rbf};
+use manyarms::structured::{
+    self, Lipschitz, Shaped, Structure, StructuredImed, Unimodal, Unstructured,
+};
 use manyarms::{Policy, Result};
 
 /// Rewards in `[0, 1]`, of which arm 0 has none and arm 1 has one.
@@ -64,11 +68,29 @@ fn totals_teach_what_their_rewards_do() -> Result<()> {
     learns_as_from_rewards(thompson, |policy| policy.posterior().deviations())?;
     #[cfg(feature = "graphs")]
     {
-        use manyarms::{model::GraphPrior, space::Graph, spectral::SpectralUcb};
+        use manyarms::{model::GraphPrior, spectral::SpectralUcb};
         let policy = SpectralUcb::new(GraphPrior::new(Graph::line(6)?, 0.3)?, 0.1)?;
         learns_as_from_rewards(policy.with_fixed_prior()?, SpectralUcb::indices)?;
     }
     Ok(())
+}
+
+#[test]
+fn totals_teach_a_structure_what_their_rewards_do() -> Result<()> {
+    fn check(structure: impl Structure + std::fmt::Debug) -> Result<()> {
+        let mut policy = StructuredImed::new(structure)?;
+        // This fills the structure's caches.
+        play(&mut policy, &mut Bernoulli::new(MEANS)?, 20, &mut rng(1))?;
+        learns_as_from_rewards(policy, |policy| policy.indices().unwrap())
+    }
+    check(Lipschitz::new(&Metric::evenly_spaced(6)?, 2.5, Family::Bernoulli)?)?;
+    check(Unimodal::new(&Graph::line(6)?, Family::Bernoulli)?)?;
+    check(Unstructured::new(6, Family::Bernoulli)?)?;
+    check(structured::Linear::new(
+        &Features::from_rows(MEANS.map(|mean| [mean, mean * mean]))?,
+        0.5,
+    )?)?;
+    check(Shaped::new(Concave::new(&[0.0, 1.0, 2.0, 3.0, 4.0, 5.0])?, 6, Family::gaussian(0.5)?)?)
 }
 
 /// A billion clicks or none for each arm, in units in which a click pays `shift + scale`.
@@ -105,7 +127,7 @@ fn a_billion_plays_settle_the_choice() -> Result<()> {
     settles(GpUcb::auto(Region::unit(1)?.grid(6)?)?)?;
     settles(KernelTs::auto(Region::unit(1)?.grid(6)?)?)?;
     #[cfg(feature = "graphs")]
-    settles(manyarms::spectral::SpectralTs::auto(manyarms::space::Graph::line(6)?)?)?;
+    settles(manyarms::spectral::SpectralTs::auto(Graph::line(6)?)?)?;
     let mut slotted = SlottedKlUcb::new(6, 2)?;
     let mut thompson = CascadeThompson::new(6, &PositionRewards::new([1.0, 0.5])?)?;
     slotted.update_totals(&(), &billions(1.0, 0.0))?;

@@ -1,7 +1,8 @@
 //! Counts, means and variances of the rewards of each arm.
 
 use super::recent::RecentTotals;
-use super::{Time, Totals};
+use super::{RewardRange, Time, Totals};
+use crate::math::Family;
 use crate::{Description, Result, check, memory};
 use std::ops::RangeInclusive;
 
@@ -52,6 +53,13 @@ impl ArmStatistics {
     pub fn record(&mut self, arm: usize, reward: f64) -> Result<()> {
         self.observe(check::index("arm", arm, self.arms())?, check::finite("reward", reward)?);
         Ok(())
+    }
+
+    /// Adds each arm's totals. Fails unless there is one for each arm, which rewards of this family could have.
+    pub fn record_totals(&mut self, totals: &[Totals], family: Family) -> Result<()> {
+        RewardRange::default()
+            .admit_totals_of(totals, family, self)
+            .map(|totals| self.add_totals(&totals))
     }
 
     /// Adds each arm's totals, which have been admitted.

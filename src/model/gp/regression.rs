@@ -86,6 +86,13 @@ impl<K: Kernel> GpRegression<K> {
         Ok(())
     }
 
+    /// Counts a play of this point that pays its posterior mean. The prior is not fitted to such a reward.
+    pub(crate) fn update_pending(&mut self, point: &[f64]) -> Result<()> {
+        self.learn(point, check::admissible_mean(self.predict(point)?.0))?;
+        self.count_as_tried(self.rewards.len() - 1);
+        Ok(())
+    }
+
     fn learn(&mut self, point: &[f64], reward: f64) -> Result<()> {
         self.validate(point, reward)?;
         let probes = Probes::new(self, point);

@@ -2,7 +2,7 @@ use super::{Structure, check_reward};
 use crate::allocation::{check_distinct, cover_directions};
 use crate::math::span::{weighted_dot, whiten};
 use crate::math::{Family, vector::Padded};
-use crate::model::{ArmStatistics, FixedRidge, Ridge};
+use crate::model::{ArmStatistics, FixedRidge, Ridge, Totals};
 use crate::space::{Features, Shape, WeightedMeans};
 use crate::{Error, Result};
 
@@ -71,6 +71,8 @@ impl Linear {
 }
 
 impl Structure for Linear {
+    const COMPARES_PAIRS: bool = true;
+
     #[inline]
     fn family(&self) -> Family {
         self.family
@@ -91,6 +93,14 @@ impl Structure for Linear {
     #[inline]
     fn fitted_means(&self) -> Option<&[f64]> {
         Some(self.model.means())
+    }
+
+    fn record_totals(&mut self, totals: &[Totals]) -> Result<()> {
+        self.statistics.record_totals(totals, self.family)?;
+        let mut played = totals.iter().enumerate().filter(|(_, seen)| seen.count() > 0);
+        played.try_for_each(|(arm, seen)| {
+            self.model.update_weighted(arm, seen.mean(), seen.count() as f64)
+        })
     }
 
     fn allocation(&self, means: &[f64], leader: usize, allocation: &mut [f64]) -> Result<()> {

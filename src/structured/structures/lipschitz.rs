@@ -4,7 +4,7 @@ use super::{Structure, check_reward};
 use crate::allocation::cover_cones;
 use crate::check::Brief;
 use crate::math::{Family, root::newton};
-use crate::model::ArmStatistics;
+use crate::model::{ArmStatistics, Totals};
 use crate::space::{Metric, Shape, WeightedMeans};
 use crate::structured::Trust;
 use crate::{Error, Result, check};
@@ -230,6 +230,7 @@ impl Lipschitz {
 }
 
 impl Structure for Lipschitz {
+    const COMPARES_PAIRS: bool = true;
     const POOLS_NOISE: bool = true;
 
     #[inline]
@@ -250,6 +251,13 @@ impl Structure for Lipschitz {
         }
         Streak::extend(&mut self.streak, &self.statistics, arm, reward);
         self.statistics.record(arm, reward)
+    }
+
+    fn record_totals(&mut self, totals: &[Totals]) -> Result<()> {
+        self.statistics.record_totals(totals, self.family)?;
+        self.tangents.fill(Tangent::FLAT);
+        self.streak = None;
+        Ok(())
     }
 
     fn allocation(&self, means: &[f64], leader: usize, allocation: &mut [f64]) -> Result<()> {

@@ -15,10 +15,10 @@ pub use shaped::Shaped;
 pub use unimodal::Unimodal;
 pub use unstructured::Unstructured;
 
-use crate::Result;
 use crate::description::without_modules;
 use crate::math::Family;
-use crate::model::ArmStatistics;
+use crate::model::{ArmStatistics, Totals};
+use crate::{Error, Result};
 
 /// A set of possible mean vectors, as [`StructuredImed`](super::StructuredImed) and
 /// [`Ossb`](super::Ossb) need to know it: estimates, the evidence against each arm, and for `Ossb` the
@@ -63,6 +63,10 @@ pub trait Structure: Clone {
     /// [`Ossb`](super::Ossb)'s default [trust](super#trusted-evidence) is 0.6, and otherwise 1.
     const POOLS_NOISE: bool = false;
 
+    /// Whether the evidence against an arm is that against its reaching the leader, whichever arm that is
+    /// and even if other arms are unplayed. Only then can arms be [allowed or retired](crate::live).
+    const COMPARES_PAIRS: bool = false;
+
     /// The family of the rewards.
     fn family(&self) -> Family;
 
@@ -71,6 +75,12 @@ pub trait Structure: Clone {
 
     /// Learns one reward. On an error nothing may change.
     fn record(&mut self, arm: usize, reward: f64) -> Result<()>;
+
+    /// Learns each arm's totals, for a [warm start](crate::live::WarmStart). By default it fails. Most
+    /// structures call [`ArmStatistics::record_totals`], and drop their caches.
+    fn record_totals(&mut self, _totals: &[Totals]) -> Result<()> {
+        Err(Error::other(format_args!("the structure {} takes no totals", self.name())))
+    }
 
     /// Every arm's estimated mean, if the estimates are not the sample means.
     fn fitted_means(&self) -> Option<&[f64]> {

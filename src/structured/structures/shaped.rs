@@ -4,7 +4,7 @@ use crate::Result;
 use crate::allocation::{Accuracy, cover_shape};
 use crate::description::without_modules;
 use crate::math::Family;
-use crate::model::ArmStatistics;
+use crate::model::{ArmStatistics, Totals};
 use crate::space::{Shape, WeightedMeans};
 
 /// The [`Structure`] of any [`Shape`], all derived from its one method.
@@ -98,6 +98,13 @@ impl<T: Shape + Clone> Structure for Shaped<T> {
         }
         Streak::extend(&mut self.streak, &self.statistics, arm, reward);
         self.statistics.record(arm, reward)
+    }
+
+    fn record_totals(&mut self, totals: &[Totals]) -> Result<()> {
+        self.statistics.record_totals(totals, self.family)?;
+        self.floors.fill(0.0);
+        self.streak = None;
+        Ok(())
     }
 
     fn allocation(&self, means: &[f64], leader: usize, allocation: &mut [f64]) -> Result<()> {

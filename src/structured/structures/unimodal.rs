@@ -2,7 +2,7 @@ use super::peak::PeakEvidence;
 use super::{Structure, check_reward, own_evidence};
 use crate::allocation::plays_alone;
 use crate::math::Family;
-use crate::model::ArmStatistics;
+use crate::model::{ArmStatistics, Totals};
 use crate::space::{Graph, Shape, WeightedMeans};
 use crate::{Error, Result};
 
@@ -77,6 +77,10 @@ impl Structure for Unimodal {
     fn record(&mut self, arm: usize, reward: f64) -> Result<()> {
         check_reward(self, arm, reward)?;
         self.statistics.record(arm, reward)
+    }
+
+    fn record_totals(&mut self, totals: &[Totals]) -> Result<()> {
+        self.statistics.record_totals(totals, self.family)
     }
 
     fn allocation(&self, means: &[f64], leader: usize, allocation: &mut [f64]) -> Result<()> {

@@ -3,7 +3,7 @@ use super::{Structure, check_reward, own_evidence};
 use crate::Result;
 use crate::allocation::plays_alone;
 use crate::math::Family;
-use crate::model::ArmStatistics;
+use crate::model::{ArmStatistics, Totals};
 use crate::space::{Shape, WeightedMeans};
 
 /// Unrelated means: `ĉ_k = 1 / kl(m_k, m_ℓ)` and `E_k = N_k kl(m_k, m_ℓ)`.
@@ -33,6 +33,8 @@ impl Unstructured {
 }
 
 impl Structure for Unstructured {
+    const COMPARES_PAIRS: bool = true;
+
     #[inline]
     fn family(&self) -> Family {
         self.family
@@ -48,6 +50,12 @@ impl Structure for Unstructured {
         check_reward(self, arm, reward)?;
         self.tangents[arm] = Tangent::FLAT;
         self.statistics.record(arm, reward)
+    }
+
+    fn record_totals(&mut self, totals: &[Totals]) -> Result<()> {
+        self.statistics
+            .record_totals(totals, self.family)
+            .map(|()| self.tangents.fill(Tangent::FLAT))
     }
 
     fn allocation(&self, means: &[f64], leader: usize, allocation: &mut [f64]) -> Result<()> {

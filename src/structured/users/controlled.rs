@@ -78,6 +78,14 @@ impl Policy for ImedGs {
         self.indices.validate(arm, user, reward)
     }
 
+    fn spreads_batches(&self) -> bool {
+        true
+    }
+
+    fn update_pending(&mut self, _: &(), &(arm, user): &(usize, usize)) -> Result<()> {
+        self.update(&(), &(arm, user), &self.indices.pending_reward(arm, user)?)
+    }
+
     fn describe(&self) -> Description {
         self.indices.describe("IMED-GS")
     }

@@ -156,6 +156,12 @@ impl PairIndices {
         check::unit("reward", reward).map(drop)
     }
 
+    /// The reward that a pending play of this pair counts as.
+    pub fn pending_reward(&self, arm: usize, user: usize) -> Result<f64> {
+        self.validate(arm, user, 0.0)?;
+        crate::model::pending_reward(self.statistics(arm), user, 0.0..=1.0)
+    }
+
     #[inline]
     pub fn record(&mut self, arm: usize, user: usize, reward: f64) -> Result<()> {
         self.validate(arm, user, reward)?;

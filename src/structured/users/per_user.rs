@@ -62,6 +62,14 @@ impl Policy for ImedGsPerUser {
         self.indices.validate(arm, user, reward)
     }
 
+    fn spreads_batches(&self) -> bool {
+        true
+    }
+
+    fn update_pending(&mut self, &user: &usize, &arm: &usize) -> Result<()> {
+        self.update(&user, &arm, &self.indices.pending_reward(arm, user)?)
+    }
+
     fn describe(&self) -> Description {
         self.indices.describe("IMED-GS for a given user")
     }
