@@ -7,9 +7,10 @@
 mod common;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use manyarms::adapt::{Delay, Delayed, Restarting, ScheduledRestarts};
+use manyarms::adapt::{Batched, Delay, Delayed, Restarting, ScheduledRestarts};
 use manyarms::env::{Bernoulli, Drifting};
-use manyarms::mab::{Exp3, GlrKlUcb, Imed, KlUcb, Uniform};
+use manyarms::live::Retire;
+use manyarms::mab::{Exp3, GlrKlUcb, Imed, KlUcb, Thompson, Uniform};
 use manyarms::{Policy, Result, math::Family};
 use rand::Rng;
 use std::collections::VecDeque;
@@ -86,5 +87,32 @@ fn restarts(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, delays, restarts);
+/// Spread batches, and a round with every other arm retired, the best included.
+fn live(criterion: &mut Criterion) {
+    fn halved<P: Retire>(mut policy: P, arms: usize) -> Result<P> {
+        (1..arms).step_by(2).try_for_each(|arm| policy.retire(arm)).map(|()| policy)
+    }
+    let group = &mut common::group(criterion, "live");
+    for arms in [10, 1000] {
+        let env = || {
+            Bernoulli::new(Vec::from_iter(
+                (0..arms).map(|arm| 0.1 + 0.8 * arm as f64 / arms as f64),
+            ))
+        };
+        let (klucb, thompson) = (|| KlUcb::bernoulli(arms), || Thompson::bernoulli(arms));
+        common::rounds(group, "klucb", arms, HORIZON, || Ok((klucb()?, env()?)));
+        common::rounds(group, "klucb batches of 20", arms, HORIZON, || {
+            Ok((Batched::new(klucb()?, 20)?, env()?))
+        });
+        common::rounds(group, "klucb half retired", arms, HORIZON, || {
+            Ok((halved(klucb()?, arms)?, env()?))
+        });
+        common::rounds(group, "thompson", arms, HORIZON, || Ok((thompson()?, env()?)));
+        common::rounds(group, "thompson half retired", arms, HORIZON, || {
+            Ok((halved(thompson()?, arms)?, env()?))
+        });
+    }
+}
+
+criterion_group!(benches, delays, restarts, live);
 criterion_main!(benches);

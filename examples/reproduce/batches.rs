@@ -57,7 +57,8 @@ pub fn check(evidence: &mut Evidence) -> Result<()> {
 }
 
 /// Races a policy in spread batches against itself in batches that are not, and against `blind` Thompson
-/// sampling. It measures the ratios of the mean regrets, of which one below 0.5 is raised to that.
+/// sampling. It measures the part of the regret that batches add which spreading leaves, and the ratio to
+/// the blind policy's regret. A part below 0 and a ratio below 1 are raised to those.
 fn race<E, P, B>(
     evidence: &mut Evidence,
     setup: &str,
@@ -82,16 +83,14 @@ where
             .runs(200)
             .run()?;
         print(format_args!("\n  {setup}: mean / worst run"));
-        for name in ["one at a time", "spread", "unspread", "blind"] {
+        let mut means = [0.0; 4];
+        for (mean, name) in means.iter_mut().zip(["one at a time", "spread", "unspread", "blind"]) {
             let regret = report.regret(name)?;
-            print(format_args!("  {name:<16} {:.1} / {:.0}", regret.mean, regret.quantile(1.0)?));
+            print(format_args!("  {name:<16} {:.0} / {:.0}", regret.mean, regret.quantile(1.0)?));
+            *mean = regret.mean;
         }
-        let ratio = |other| -> Result<f64> {
-            Ok((report.regret("spread")?.mean / report.regret(other)?.mean).max(0.5))
-        };
-        Ok(vec![
-            ("spread over unspread", ratio("unspread")?),
-            ("spread over blind", ratio("blind")?),
-        ])
+        let [single, spread, unspread, blind] = means;
+        let left = (spread - single) / (unspread - single);
+        Ok(vec![("cost left", left.max(0.0)), ("over blind", (spread / blind).max(1.0))])
     })
 }

@@ -30,6 +30,7 @@ saved! {
     impl[A: ArmSet + Stored] GlmUcb<A> as "GlmUcb" { arms: A, exploration: Option<f64> }
     from |policy| (&policy.arms, (policy.radius != Radius::Growing).then(|| policy.exploration()))
     adding { learnt: Box<LearntScales> = |policy| policy.learnt.as_ref() }
+    retiring { roster }
     restore { Self::restored(arms, StatedScales::GLM, exploration.map_or(Radius::Growing, Radius::Constant), learnt) }
 }
 
@@ -37,6 +38,7 @@ saved! {
     impl[A: ArmSet + Stored] LaplaceTs<A> as "LaplaceTs" { arms: A, exploration: f64 }
     from |policy| (&policy.arms, policy.exploration())
     adding { learnt: (Box<LearntScales>, Radius) = |policy| policy.learnt.as_ref().map(|learnt| (learnt, policy.radius)) }
+    retiring { roster }
     restore {
         // Where no scale is learnt `σ` is 1, so a spread of 1 is the default's.
         let fixed = if exploration == 1.0 { Radius::TimesNoise(1.0) } else { Radius::Constant(exploration) };

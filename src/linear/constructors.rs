@@ -141,6 +141,9 @@ impl<R, M, Each: LinearModel> LinearPolicy<R, M, Disjoint<Each>> {
 
     /// Adds an arm with no data, and returns its number.
     pub fn add_arm(&mut self) -> Result<usize> {
-        self.arms.add_arm()
+        let arm = self.arms.add_arm()?;
+        self.roster.add_arm();
+        self.arms.offer_only(self.roster.remaining());
+        Ok(arm)
     }
 }

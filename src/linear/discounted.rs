@@ -66,6 +66,8 @@ fn search_narrower<A: ArmSet>(
 }
 
 impl LinearRule for DiscountedOptimism {
+    const SPREADS_BATCHES: bool = true;
+
     fn select<A: ArmSet>(
         &mut self,
         arms: &mut A,

@@ -1,6 +1,7 @@
 //! How a linear policy learns its own scales. This serves every rule, model and arm set.
 
 use super::ArmSet;
+use super::live::{ArmTotals, teach_totals};
 use super::outliers::{Observation, Withheld};
 use crate::Result;
 #[cfg(feature = "serde")]
@@ -151,6 +152,32 @@ impl LearntScales {
         }
         self.renew_prior(arms, true)?;
         self.teach_latest(arms).map(drop)
+    }
+
+    /// Lets the scales and the models learn from the totals of one or more arms. None is doubted as an outlier.
+    pub(super) fn teach_totals<A: ArmSet>(
+        &mut self,
+        arms: &mut A,
+        context: &A::Context,
+        rows: &[ArmTotals],
+    ) -> Result<()> {
+        for row in rows {
+            arms.survey(context, &row.features, self.updates, &mut self.columns)?;
+            self.updates = self.updates.saturating_add(row.totals.count());
+        }
+        self.columns.take_news();
+        self.latest.reward = rows[0].totals.mean();
+        self.renew_prior(arms, true)?;
+        teach_totals(arms, rows, |row, predicted| {
+            self.rewards.iter_mut().for_each(|own| own.add_totals(row.arm, row.totals, predicted));
+        })?;
+        // The prior fades by the noise, and the noise is read from the residuals under the prior.
+        let (models, parameters) = (arms.models().len(), self.parameters(arms.models().len()));
+        self.rewards.iter_mut().for_each(|rewards| rewards.estimate_noise(parameters));
+        self.renew_prior(arms, true)?;
+        self.rewards.iter_mut().for_each(|rewards| rewards.estimate_noise(parameters));
+        self.publish(models);
+        Ok(())
     }
 
     /// Makes a withheld observation the one in hand, if one is due.

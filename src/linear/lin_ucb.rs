@@ -42,6 +42,8 @@ pub type LinUcb<A = Tracked> = LinearPolicy<Optimism, FixedRidge, A>;
 pub struct Optimism;
 
 impl LinearRule for Optimism {
+    const SPREADS_BATCHES: bool = true;
+
     #[inline]
     fn select<A: ArmSet>(
         &mut self,

@@ -34,6 +34,7 @@ mod discounted;
 mod learnt;
 mod lin_ts;
 mod lin_ucb;
+mod live;
 mod outliers;
 mod policy;
 mod rarely_switching;

@@ -4,6 +4,7 @@ use super::arms::ArmSet;
 use super::learnt::{LearntScales, Published};
 use crate::model::{LeastSquares, LinearModel, Link, PlainRidge, Ridge, has_data};
 use crate::radius::{Evidence, Radius, RidgeScales};
+use crate::select::Roster;
 use crate::{Description, Origin, Policy, Result, check};
 use rand::Rng;
 use std::fmt::Debug;
@@ -15,6 +16,9 @@ use std::marker::PhantomData;
 pub trait LinearRule: Clone + Debug + Default + Send + Sync {
     /// The policy's radius until a setter changes it.
     const DEFAULT_RADIUS: Radius = Radius::Growing;
+
+    /// Whether the rule would repeat one action unless it [spread its batches](Policy::spreads_batches).
+    const SPREADS_BATCHES: bool = false;
 
     /// Chooses an action. `confidence` gives the noise, and the radius of each model that `arms` asks about.
     /// A rule only passes such a model on to [`Confidence::radius`].
@@ -95,6 +99,8 @@ pub struct LinearPolicy<R, M, A> {
     pub(crate) radius: Radius,
     /// `None` if the prior does not change.
     pub(crate) learnt: Option<Box<LearntScales>>,
+    /// The arm set offers only the arms that are not retired.
+    pub(crate) roster: Roster,
     model: PhantomData<M>,
 }
 
@@ -191,7 +197,15 @@ impl<'a> Confidence<'a> {
 impl<R: LinearRule, M, A: ArmSet> LinearPolicy<R, M, A> {
     pub(crate) fn over(arms: A, stated: StatedScales) -> Self {
         let (rule, radius) = (R::default(), R::DEFAULT_RADIUS);
-        Self { rule, arms, stated, radius, learnt: None, model: PhantomData }
+        Self {
+            rule,
+            arms,
+            stated,
+            radius,
+            learnt: None,
+            roster: Roster::default(),
+            model: PhantomData,
+        }
     }
 
     /// The same policy, which has no data, learning its scales.
@@ -218,7 +232,7 @@ impl<R: LinearRule, M, A: ArmSet> LinearPolicy<R, M, A> {
         self.learnt.is_some() || self.arms.models()[0].is_whitened()
     }
 
-    fn has_data(&self) -> bool {
+    pub(super) fn has_data(&self) -> bool {
         self.arms.rounds() > 0.0 || self.learnt.as_ref().is_some_and(|learnt| learnt.has_data())
     }
 
@@ -389,6 +403,18 @@ impl<R: LinearRule, M, A: ArmSet> Policy for LinearPolicy<R, M, A> {
 
     fn uses_probability(&self) -> bool {
         false
+    }
+
+    fn spreads_batches(&self) -> bool {
+        R::SPREADS_BATCHES
+    }
+
+    /// The scales learn nothing from such a reward.
+    fn update_pending(&mut self, context: &A::Context, action: &A::Action) -> Result<()> {
+        if !R::SPREADS_BATCHES {
+            return Ok(());
+        }
+        self.arms.learn(context, action, check::admissible_mean(self.mean(context, action)?))
     }
 
     fn describe(&self) -> Description {

@@ -31,6 +31,7 @@ saved! {
 saved! {
     impl[A: ArmSet + Stored] LinUcb<A> as "LinUcb" { arms: A, stated: StatedScales, radius: Radius }
     adding { learnt: Box<LearntScales> = |policy| policy.learnt.as_ref() }
+    retiring { roster }
     restore { Self::restored(arms, stated, radius, learnt) }
 }
 
@@ -41,6 +42,7 @@ saved! {
         rule: R, arms: A, stated: StatedScales, radius: Radius
     }
     adding { learnt: Box<LearntScales> = |policy| policy.learnt.as_ref() }
+    retiring { roster }
     restore { Ok(Self::restored(arms, stated, radius, learnt)?.with_rule(rule)) }
 }
 
@@ -61,6 +63,7 @@ saved! {
         (&policy.arms, policy.stated, spread)
     }
     adding { learnt: Box<LearntScales> = |policy| policy.learnt.as_ref() }
+    retiring { roster }
     restore {
         let radius = match spread {
             Spread::TimesNoise(factor) => Radius::TimesNoise(factor),
@@ -103,6 +106,7 @@ saved! {
     }
     from |policy| (&policy.arms.list, &policy.arms.model, policy.stated, DiscountedRadius::of(policy.radius))
     adding { learnt: Box<LearntScales> = |policy| policy.learnt.as_ref() }
+    retiring { roster }
     restore { Self::restored(Shared::new(list, model)?, stated, radius.radius(), learnt) }
 }
 
@@ -113,5 +117,6 @@ saved! {
     }
     from |policy| (&policy.arms, policy.stated, DiscountedRadius::of(policy.radius))
     adding { learnt: Box<LearntScales> = |policy| policy.learnt.as_ref() }
+    retiring { roster }
     restore { Self::restored(arms, stated, radius.radius(), learnt) }
 }

@@ -138,7 +138,7 @@ impl<S: Statistics> PosteriorSampling<S> {
     /// Each arm's posterior.
     pub fn posteriors(&self) -> Vec<Posterior> {
         (0..self.statistics.arms())
-            .map(beliefs(&self.priors, &Roster::default(), self.is_sharpened, &self.statistics))
+            .map(posteriors(|arm| self.priors.of(arm), self.is_sharpened, &self.statistics))
             .collect()
     }
 
@@ -148,8 +148,36 @@ impl<S: Statistics> PosteriorSampling<S> {
         self.range.admit(reward, self.family().support())
     }
 
+    /// Whether every arm's belief follows from the common prior. That usual case is compiled apart.
+    #[inline(always)]
+    fn is_alike(&self) -> bool {
+        !self.priors.has_own() && !self.roster.has_retired()
+    }
+
     #[inline]
     fn update_arm(&mut self, arm: usize) {
+        match (self.is_alike(), &mut self.thinning) {
+            (true, Some(thinning)) => thinning.update(
+                arm,
+                posteriors(|_| self.priors.common, self.is_sharpened, &self.statistics),
+            ),
+            _ => self.update_any_arm(arm),
+        }
+    }
+
+    #[inline(never)]
+    fn draw_any(&mut self, rng: &mut dyn Rng) -> usize {
+        match &mut self.thinning {
+            Some(thinning) => thinning.best(
+                beliefs(&self.priors, &self.roster, self.is_sharpened, &self.statistics),
+                rng,
+            ),
+            None => self.draw_all(0..self.statistics.arms(), rng),
+        }
+    }
+
+    #[inline(never)]
+    fn update_any_arm(&mut self, arm: usize) {
         if let Some(thinning) = &mut self.thinning {
             thinning.update(
                 arm,
@@ -193,6 +221,7 @@ impl<S: Statistics> PosteriorSampling<S> {
     }
 }
 
+/// Each arm's belief in a draw.
 #[inline]
 fn beliefs<S: Statistics>(
     priors: &Priors,
@@ -200,17 +229,28 @@ fn beliefs<S: Statistics>(
     is_sharpened: bool,
     statistics: &S,
 ) -> impl Fn(usize) -> Posterior + Copy {
+    let posterior = posteriors(|arm| priors.of(arm), is_sharpened, statistics);
+    move |arm| {
+        if roster.is_retired(arm) {
+            Posterior::hopeless(priors.common.family())
+        } else {
+            posterior(arm)
+        }
+    }
+}
+
+#[inline]
+fn posteriors<S: Statistics>(
+    prior: impl Fn(usize) -> Posterior + Copy,
+    is_sharpened: bool,
+    statistics: &S,
+) -> impl Fn(usize) -> Posterior + Copy {
     let counts_more = is_sharpened && statistics.is_memory_full();
-    let is_alike = !priors.has_own() && !roster.has_retired();
     #[inline(always)]
     move |arm| {
         let (count, sum) = statistics.totals(arm);
         let weight = if S::FORGETS && counts_more { 1.0 + count / (count + 10.0) } else { 1.0 };
-        match is_alike {
-            true => priors.common.after(weight * count, weight * sum),
-            false if roster.is_retired(arm) => Posterior::hopeless(priors.common.family()),
-            false => priors.of(arm).after(weight * count, weight * sum),
-        }
+        prior(arm).after(weight * count, weight * sum)
     }
 }
 
@@ -224,12 +264,10 @@ impl<S: Statistics> Policy for PosteriorSampling<S> {
         if let Some(arm) = self.retrials.draw(rng) {
             return Ok(arm);
         }
-        Ok(match &mut self.thinning {
-            Some(thinning) => thinning.best(
-                beliefs(&self.priors, &self.roster, self.is_sharpened, &self.statistics),
-                rng,
-            ),
-            None => self.draw_all(0..self.statistics.arms(), rng),
+        Ok(match (self.is_alike(), &mut self.thinning) {
+            (true, Some(thinning)) => thinning
+                .best(posteriors(|_| self.priors.common, self.is_sharpened, &self.statistics), rng),
+            _ => self.draw_any(rng),
         })
     }
 

@@ -9,10 +9,14 @@ use crate::model::{LinearModel, Posterior};
 use crate::version::{Version, Versioned};
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
+use std::sync::Arc;
 
 /// Finds the arm of largest `mean + multiplier · width`, where each arm may have its own multiplier.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct PerArmSelector {
+    /// The arms on offer in increasing order, if those are not all. The others get NaN for their
+    /// multipliers, and so for their scores.
+    offered: Option<Arc<[usize]>>,
     scores: Memo<Version, Scores>,
     pack: Memo<Version, Pack>,
     law: DrawLaw,
@@ -32,6 +36,15 @@ struct Scores {
 }
 
 impl PerArmSelector {
+    pub fn offer_only(&mut self, arms: Option<Arc<[usize]>>) {
+        self.offered = arms;
+        self.scores.scratch();
+    }
+
+    pub fn offers(&self, arm: usize) -> bool {
+        self.offered.as_ref().is_none_or(|offered| offered.binary_search(&arm).is_ok())
+    }
+
     /// The arm of largest score, for a context that has been checked. `multiplier` gives a finite
     /// number, and is asked once for each arm.
     #[inline]
@@ -43,7 +56,8 @@ impl PerArmSelector {
         rng: &mut dyn Rng,
     ) -> Result<usize> {
         let found = self.scores.search(models.version(), |scores| {
-            scores.start(models, context, |model| multiplier(model, rng))?;
+            scores
+                .start(models, context, self.offered.as_deref(), |model| multiplier(model, rng))?;
             if is_worth_packing(models.len(), scores.context.quads().len()) {
                 let pack = self.pack.get_or_search(models.version(), |pack| {
                     pack.assign(models.iter().map(M::ridge));
@@ -78,7 +92,7 @@ impl PerArmSelector {
             return argmax_probability(&kept.scores, arm);
         }
         let mut fresh = Scores::default();
-        fresh.start(models, context, multiplier).ok()?;
+        fresh.start(models, context, self.offered.as_deref(), multiplier).ok()?;
         fresh.score_contenders(models);
         argmax_probability(&fresh.scores, arm)
     }
@@ -93,14 +107,16 @@ impl PerArmSelector {
         arm: usize,
     ) -> Option<f64> {
         let mut all = Scores::default();
-        all.start(models, context, scale).ok()?;
+        all.start(models, context, self.offered.as_deref(), scale).ok()?;
         all.measure(models);
         let deviation = |arm: usize| all.multipliers[arm] * all.bounds[arm];
-        if (0..models.len()).all(|arm| deviation(arm) == 0.0) {
+        let offered = (0..models.len()).filter(|&arm| self.offers(arm));
+        let position = offered.clone().position(|listed| listed == arm);
+        if position.is_none() || offered.clone().all(|arm| deviation(arm) == 0.0) {
             return argmax_probability(&all.scores, arm);
         }
-        let laws = (0..models.len()).map(|arm| Posterior::normal(all.scores[arm], deviation(arm)));
-        self.law.probability(laws, arm)
+        let laws = offered.map(|arm| Posterior::normal(all.scores[arm], deviation(arm)));
+        self.law.probability(laws, position?)
     }
 
     /// The arm whose mean is the fewest widths short of the largest of such draws.
@@ -113,7 +129,7 @@ impl PerArmSelector {
         rng: &mut dyn Rng,
     ) -> Result<usize> {
         let all = self.scores.scratch();
-        all.start(models, context, scale)?;
+        all.start(models, context, self.offered.as_deref(), scale)?;
         all.measure(models);
         let draw = |arm: usize| {
             all.scores[arm]
@@ -157,6 +173,7 @@ impl Scores {
         &mut self,
         models: &[M],
         context: &[f64],
+        offered: Option<&[usize]>,
         mut multiplier: impl FnMut(&M) -> Result<f64>,
     ) -> Result<()> {
         self.context.assign(context);
@@ -164,6 +181,14 @@ impl Scores {
         self.scores.resize(models.len());
         for (slot, model) in self.multipliers.iter_mut().zip(models) {
             *slot = multiplier(model)?;
+        }
+        if let Some(mut offered) = offered {
+            for (arm, slot) in self.multipliers.iter_mut().enumerate() {
+                match offered {
+                    [next, rest @ ..] if *next == arm => offered = rest,
+                    _ => *slot = f64::NAN,
+                }
+            }
         }
         Ok(())
     }
@@ -173,7 +198,11 @@ impl Scores {
         self.bounds.resize(models.len(), 0.0);
         for (arm, model) in models.iter().map(LinearModel::ridge).enumerate() {
             self.deviation.assign(&self.context);
-            self.scores[arm] = model.mean_of(&self.context);
+            self.scores[arm] = if self.multipliers[arm].is_nan() {
+                f64::NAN
+            } else {
+                model.mean_of(&self.context)
+            };
             self.bounds[arm] = model.variance_in_place(&mut self.deviation).sqrt();
         }
     }

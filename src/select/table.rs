@@ -30,7 +30,8 @@ impl<'a> UpperBound<'a> {
     /// `x'θ + radius ‖x‖_{V⁻¹}` under one model.
     #[inline(always)]
     pub fn new(arms: ArmTable<'a>, model: &'a Versioned<impl LinearModel>, radius: f64) -> Self {
-        let (widths, tracked) = (model.ridge(), model.as_tracked());
+        let tracked = model.as_tracked().filter(|_| !matches!(arms, ArmTable::Masked(..)));
+        let widths = model.ridge();
         Self { arms, widths, tracked, linked: None, radius, version: model.version() }
     }
 

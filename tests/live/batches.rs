@@ -5,6 +5,7 @@ use crate::{MEANS, OnArms};
 use manyarms::adapt::{Batched, Delay, Delayed};
 use manyarms::env::Bernoulli;
 use manyarms::kernel::GpUcb;
+use manyarms::linear::LinUcb;
 use manyarms::mab::*;
 use manyarms::nalgebra::{DMatrix, DVector};
 use manyarms::space::{Region, kernels::Rbf};
@@ -57,6 +58,28 @@ fn gp_ucb_is_the_papers_batch_rule() -> Result<()> {
             solve(&seen, arm).0.dot(&rewards) + 2.0 * (1.0 - weights.dot(&column)).sqrt()
         };
         (0..21).map(index).collect()
+    });
+    Ok(())
+}
+
+#[test]
+fn lin_ucb_counts_each_pending_action_in_its_own_context() -> Result<()> {
+    let mut policy = LinUcb::disjoint(3, 2)?.with_regulariser(1.0)?.with_exploration(1.5)?;
+    policy.update(&[1.0, 0.0], &1, &0.8)?;
+    let contexts = Vec::from_iter((0..15).map(|user| [1.0, f64::from(user).sin()]));
+    let batch =
+        policy.select_batch(&Vec::from_iter(contexts.iter().map(|x| &x[..])), &mut rng(1))?;
+    assert_greedy_in(&batch, |pending| {
+        let row = |x: &[f64]| DVector::from_column_slice(x);
+        let index = |arm| {
+            let own =
+                pending.iter().zip(&contexts).filter(|play| *play.0 == arm).map(|play| row(play.1));
+            let rows = own.chain((arm == 1).then(|| row(&[1.0, 0.0])));
+            let gram = rows.fold(DMatrix::identity(2, 2), |gram, x| gram + &x * x.transpose());
+            let x = row(&contexts[pending.len()]);
+            0.4 * f64::from(arm == 1) + 1.5 * x.dot(&gram.cholesky().unwrap().solve(&x)).sqrt()
+        };
+        (0..3).map(index).collect()
     });
     Ok(())
 }

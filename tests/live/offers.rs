@@ -3,8 +3,11 @@
 use crate::common::{Saveable, play, rng};
 use crate::{MEANS, OnArms, assert_close};
 use manyarms::adapt::{Restarting, ScheduledRestarts};
-use manyarms::env::{Arms, Bernoulli, Cascade};
+use manyarms::env::{Arms, Bernoulli, Cascade, DisjointLinear, Response};
+use manyarms::glm::{GlmUcb, LaplaceTs, Link};
+use manyarms::harness::simulate;
 use manyarms::kernel::{GpUcb, KernelTs};
+use manyarms::linear::{DiscountedLinUcb, LinTs, LinTsUcb, LinUcb};
 use manyarms::live::{Restrict, Retire};
 use manyarms::mab::*;
 use manyarms::math::Family;
@@ -41,7 +44,9 @@ fn retires_in<P>(
 {
     for rounds in [0, 400] {
         let (mut policy, name, rng) = (fresh.clone(), fresh.describe(), &mut rng(1));
-        play(&mut policy, &mut env, rounds, rng).unwrap();
+        if rounds > 0 {
+            simulate(&mut policy, &mut env, rounds, 1, |_| {}).unwrap();
+        }
         env.advance(rng);
         policy.select(env.context(), rng).unwrap();
         [3, 0, 3].into_iter().for_each(|arm| policy.retire(arm).unwrap());
@@ -170,6 +175,52 @@ fn gaussian_policies_keep_to_the_arms_on_offer() -> Result<()> {
 }
 
 #[test]
+fn linear_policies_keep_to_the_arms_on_offer() -> Result<()> {
+    let features = Features::from_rows(MEANS.map(|mean| [mean, (9.0 * mean).sin()]))?;
+    offers(LinUcb::new(features.clone())?);
+    offers(LinTs::new(features.clone())?);
+    offers(LinTsUcb::new(features.clone())?);
+    offers(DiscountedLinUcb::new(features.clone(), 0.99)?);
+    offers(GlmUcb::new(features.clone(), Link::Logistic)?);
+    offers(LaplaceTs::online(features.clone(), Link::Logistic)?);
+    // The selector packs the models of a short context, and screens those of a long one.
+    for dimension in [3, 24] {
+        let env = DisjointLinear::random(6, dimension, 2.0, Response::Logistic, &mut rng(1))?;
+        retires_in(LinUcb::disjoint(6, dimension)?, env.clone());
+        restricts_in(LinUcb::disjoint(6, dimension)?, env.clone());
+        retires_in(LaplaceTs::disjoint(6, dimension, Link::Logistic)?, env.clone());
+        restricts_in(LinTsUcb::disjoint(6, dimension)?, env.clone());
+        restricts_in(LinTs::disjoint(6, dimension)?, env);
+    }
+    assert!(
+        LinUcb::masked(features)?.retire(0).is_err() && LinTs::ball(2, 1.0)?.retire(0).is_err()
+    );
+    Ok(())
+}
+
+#[test]
+fn lin_ucb_plays_the_largest_index_on_offer() -> Result<()> {
+    let mut env = DisjointLinear::random(6, 24, 1.0, 0.3, &mut rng(1))?;
+    let (mut own, mut shared, rng) =
+        (LinUcb::disjoint(5, 24)?, LinUcb::new(env.parameters().clone())?, &mut rng(2));
+    own.retire(1).and(shared.retire(1))?;
+    assert_eq!(own.add_arm()?, 5);
+    for _ in 0..300 {
+        env.advance(rng);
+        let (x, allowed) = (env.context().to_vec(), [5, 1, 0, 3]);
+        let (arm, fixed) =
+            (own.select_allowed(&x, &allowed, rng)?, shared.select_allowed(&(), &allowed, rng)?);
+        for rival in [0, 3, 5] {
+            assert!(own.index(&x, &arm)? >= own.index(&x, &rival)? - 1e-9);
+            assert!(shared.index(&(), &fixed)? >= shared.index(&(), &rival)? - 1e-9);
+        }
+        own.update(&x, &arm, &env.play(&arm, rng)?.feedback)?;
+        shared.update(&(), &fixed, &env.play(&fixed, rng)?.feedback)?;
+    }
+    Ok(())
+}
+
+#[test]
 fn structured_imed_keeps_to_the_arms_on_offer_where_its_evidence_holds() -> Result<()> {
     offers(StructuredImed::new(Lipschitz::new(
         &Metric::evenly_spaced(6)?,
@@ -245,7 +296,7 @@ fn thinned_draws_have_the_law_of_the_remaining_arms() -> Result<()> {
     {
         let (mut policy, rng) = (Thompson::new(40, family)?, &mut rng(1));
         let means = Vec::from_iter((1..=40).map(|arm| (f64::from(arm) / 42.0).powi(3)));
-        play(&mut policy, &mut Arms::new(means, family)?, 3000, rng)?;
+        simulate(&mut policy, &mut Arms::new(means, family)?, 3000, 1, |_| {})?;
         (37..40).try_for_each(|arm| policy.retire(arm))?;
         let (mut thinned, mut plain, remaining) = ([0f64; 40], [0f64; 40], Vec::from_iter(0..37));
         for _ in 0..10_000 {

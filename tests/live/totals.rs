@@ -3,11 +3,13 @@
 use crate::common::{play, rng};
 use crate::{MEANS, OnArms, assert_close};
 use manyarms::env::Bernoulli;
+use manyarms::glm::{GlmUcb, LaplaceTs, Link};
 use manyarms::kernel::{GpUcb, KernelTs};
+use manyarms::linear::{DiscountedLinUcb, LinTs, LinUcb};
 use manyarms::live::{Retire, Totals, WarmStart};
 use manyarms::mab::*;
 use manyarms::math::Family;
-use manyarms::model::Posterior;
+use manyarms::model::{Posterior, Ridge};
 use manyarms::ranking::{CascadeThompson, SlottedKlUcb};
 use manyarms::space::{Concave, Features, Graph, Metric, PositionRewards, Region, kernels::Rbf};
 use manyarms::structured::{
@@ -93,6 +95,74 @@ fn totals_teach_a_structure_what_their_rewards_do() -> Result<()> {
     check(Shaped::new(Concave::new(&[0.0, 1.0, 2.0, 3.0, 4.0, 5.0])?, 6, Family::gaussian(0.5)?)?)
 }
 
+/// Features on which the `MEANS` are linear, and so are their logits.
+fn features() -> Result<Features> {
+    Features::from_rows(MEANS.map(|mean| [mean, (mean / (1.0 - mean)).ln()]))
+}
+
+#[test]
+fn totals_teach_a_linear_model_what_their_rewards_do() -> Result<()> {
+    let ucb = LinUcb::new(features()?)?.with_fixed_prior()?;
+    learns_as_from_rewards(ucb, |policy| {
+        (0..6).map(|arm| policy.index(&(), &arm).unwrap()).collect()
+    })?;
+    let glm = GlmUcb::new(features()?, Link::Logistic)?;
+    learns_as_from_rewards(glm, |policy| {
+        (0..6).map(|arm| policy.index(&(), arm).unwrap()).collect()
+    })?;
+
+    let mut fed = LinUcb::disjoint(6, 2)?.with_fixed_prior()?;
+    let mut summed = fed.clone();
+    for context in [[1.0, 0.5], [-0.3, 2.0]] {
+        summed.update_totals(&context, &rewards().map(|own| totals_of(&own)))?;
+        for (arm, own) in rewards().iter().enumerate() {
+            own.iter().try_for_each(|reward| fed.update(&context, &arm, reward))?;
+        }
+    }
+    let indices = |policy: &LinUcb<_>| {
+        Vec::from_iter((0..6).map(|arm| policy.index(&[1.0, 1.0][..], &arm).unwrap()))
+    };
+    assert_close(&indices(&summed), &indices(&fed), 1e-9);
+    assert!(
+        DiscountedLinUcb::new(features()?, 0.9)?.update_totals(&(), &billions(1.0, 0.0)).is_err()
+    );
+    Ok(())
+}
+
+#[test]
+fn a_linear_default_takes_its_scales_from_the_totals_in_any_units() -> Result<()> {
+    let beliefs = |count: u64, scale: f64, shift: f64| -> Result<Vec<f64>> {
+        let mut policy = LinTs::new(features()?)?;
+        assert!(policy.update_totals(&(), &[Totals::new(10, 3.0); 6]).is_err());
+        let totals = |mean| {
+            Totals::new(count, count as f64 * (shift + scale * mean))
+                .with_variance(0.09 * scale * scale)
+        };
+        policy.update_totals(&(), &MEANS.map(totals))?;
+        let means = (0..6).map(|arm| (policy.mean(&(), &arm).unwrap() - shift) / scale);
+        Ok(means.chain([policy.exploration() / scale]).collect())
+    };
+    for (count, tolerance) in [(50, 0.01), (1_000_000_000, 1e-6)] {
+        let plain = beliefs(count, 1.0, 0.0)?;
+        assert_close(&plain, &[&MEANS[..], &[0.3]].concat(), tolerance);
+        assert_close(&beliefs(count, 1e-4, 0.0)?, &plain, 1e-6);
+        assert_close(&beliefs(count, 300.0, -5e4)?, &plain, 1e-6);
+    }
+    // With a model per arm, the totals of each kind of user come in a call of their own.
+    let mut clicks = GlmUcb::disjoint(6, 1, Link::Logistic)?;
+    let mut rewards = LinUcb::disjoint(6, 1)?;
+    for (age, factor) in [(20.0, 1.0), (60.0, 0.5)] {
+        let totals =
+            MEANS.map(|mean| Totals::new(100_000, 1e5 * factor * mean).with_variance(0.04));
+        clicks.update_totals(&[age], &totals).and(rewards.update_totals(&[age], &totals))?;
+    }
+    for (age, mean) in [(20.0, 0.6), (60.0, 0.3)] {
+        assert_close(&[clicks.mean(&[age], &2)?, rewards.mean(&[age], &2)?], &[mean; 2], 1e-3);
+    }
+    assert_close(&[rewards.exploration()], &[0.2 * (2.0 * 1e5f64.ln()).sqrt()], 1e-3);
+    Ok(())
+}
+
 /// A billion clicks or none for each arm, in units in which a click pays `shift + scale`.
 fn billions(scale: f64, shift: f64) -> [Totals; 6] {
     MEANS.map(|p| {
@@ -124,6 +194,9 @@ fn a_billion_plays_settle_the_choice() -> Result<()> {
     settles(Thompson::bernoulli(6)?)?;
     settles(Exp3::new(6)?)?;
     settles(TsallisInf::new(6)?)?;
+    settles(LinUcb::new(features()?)?)?;
+    settles(GlmUcb::new(features()?, Link::Logistic)?)?;
+    settles(LaplaceTs::online(features()?, Link::Logistic)?)?;
     settles(GpUcb::auto(Region::unit(1)?.grid(6)?)?)?;
     settles(KernelTs::auto(Region::unit(1)?.grid(6)?)?)?;
     #[cfg(feature = "graphs")]
@@ -201,6 +274,10 @@ fn each_arm_starts_from_its_own_prior() -> Result<()> {
             .posteriors(),
         expected
     );
+    let mut models = [Ridge::new(2, 1.0)?, Ridge::new(2, 4.0)?];
+    models[1].update(&[1.0, 0.0], 5.0)?;
+    let linear = LinUcb::disjoint(2, 2)?.with_models(&models)?;
+    assert!(linear.models() == models && LinUcb::disjoint(2, 3)?.with_models(&models).is_err());
     assert!(Thompson::bernoulli(3)?.with_priors(priors).is_err());
     assert!(Thompson::poisson(2)?.with_priors(priors).is_err());
     Ok(())

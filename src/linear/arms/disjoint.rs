@@ -5,6 +5,7 @@ use crate::version::Versioned;
 use crate::{Error, Result, check, memory};
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
+use std::sync::Arc;
 
 /// Arms with a model each, all on the round's one context vector.
 #[derive(Clone, Debug)]
@@ -128,7 +129,8 @@ impl<M: LinearModel> ArmSet for Disjoint<M> {
     }
 
     fn actions<'a>(&'a self, context: &'a [f64]) -> Result<impl Iterator<Item = usize>> {
-        self.checked(context).map(|_| 0..self.models.len())
+        self.checked(context)
+            .map(|_| (0..self.models.len()).filter(|&arm| self.selector.offers(arm)))
     }
 
     #[inline]
@@ -179,6 +181,14 @@ impl<M: LinearModel> ArmSet for Disjoint<M> {
 
     fn fixed_count(&self) -> usize {
         self.models.len()
+    }
+
+    fn numbered(&self) -> Result<usize> {
+        Ok(self.models.len())
+    }
+
+    fn offer_only(&mut self, arms: Option<Arc<[usize]>>) {
+        self.selector.offer_only(arms);
     }
 
     #[inline]

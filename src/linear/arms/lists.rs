@@ -9,6 +9,9 @@ use std::fmt::Debug;
 pub trait ArmList<M>: Clone + Debug + Send + Sync {
     type Context: ?Sized;
 
+    /// Whether the table is the same in every round, with every arm on offer.
+    const IS_CONSTANT: bool = false;
+
     /// Fails unless the context has the right shape.
     fn table<'a>(&'a self, model: &'a M, context: &'a Self::Context) -> Result<ArmTable<'a>>;
 
@@ -20,6 +23,7 @@ pub trait ArmList<M>: Clone + Debug + Send + Sync {
 
 impl<M> ArmList<M> for Features {
     type Context = ();
+    const IS_CONSTANT: bool = true;
 
     #[inline]
     fn table<'a>(&'a self, _: &M, (): &()) -> Result<ArmTable<'a>> {
@@ -37,6 +41,7 @@ pub struct OwnArms;
 
 impl<M: AsRef<Features>> ArmList<M> for OwnArms {
     type Context = ();
+    const IS_CONSTANT: bool = true;
 
     #[inline]
     fn table<'a>(&self, model: &'a M, (): &()) -> Result<ArmTable<'a>> {

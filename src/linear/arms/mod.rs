@@ -17,6 +17,7 @@ use crate::model::{Columns, LinearModel, Ridge, Weigh};
 use crate::{Error, Result};
 use rand::Rng;
 use std::fmt::Debug;
+use std::sync::Arc;
 
 /// What a [`LinearPolicy`](super::LinearPolicy) chooses from, with the models that it has learnt.
 ///
@@ -130,6 +131,14 @@ pub trait ArmSet: Clone + Debug + Send + Sync {
     /// The number of arms, or 0 if it is not the same in every round.
     fn fixed_count(&self) -> usize;
 
+    /// The number of arms, if [`offer_only`](Self::offer_only) can list them. Otherwise it fails.
+    fn numbered(&self) -> Result<usize> {
+        Err(unnumbered())
+    }
+
+    /// Puts only these arms on offer, or else all. They are [numbered](Self::numbered), and in increasing order.
+    fn offer_only(&mut self, _arms: Option<Arc<[usize]>>) {}
+
     /// Adds to `columns` a sample of the features on offer, at an update that so many came before. The
     /// samples together must cover the features `played`, and cost little beside a choice.
     fn survey(
@@ -163,6 +172,10 @@ pub(crate) fn located<'a, A: ArmSet>(
     arms.check(context, action)?;
     let mut x = Padded::zeros(arms.models()[0].ridge().dimension());
     Ok((arms.locate(context, action, &mut x)?, x))
+}
+
+fn unnumbered() -> Error {
+    Error::other("only fixed arms and arms with a model each can be allowed or retired by number")
 }
 
 #[inline]

@@ -1,5 +1,6 @@
 use super::{
     AllowedArms, ArmList, ArmSet, OneRidge, OwnArms, PerRound, PerRoundRows, checked_radius,
+    unnumbered,
 };
 use crate::model::{Columns, FixedRidge, GroupedGlm, LinearModel, PlainRidge, Ridge, Weigh};
 use crate::select::{TableSelector, UpperBound};
@@ -7,6 +8,7 @@ use crate::space::{ArmTable, Features};
 use crate::version::Versioned;
 use crate::{Result, check};
 use rand::Rng;
+use std::sync::Arc;
 
 /// Fixed arms, with the context `()`.
 pub type Fixed<M = Ridge> = Shared<Features, M>;
@@ -27,6 +29,8 @@ pub type Exact = Shared<OwnArms, GroupedGlm>;
 pub struct Shared<L, M> {
     pub(crate) list: L,
     pub(crate) model: Versioned<M>,
+    /// The arms on offer, if those of a constant table are not all.
+    offered: Option<Arc<[usize]>>,
     selector: TableSelector,
     /// Scratch space for the features of the arm that was played.
     played: Vec<f64>,
@@ -44,12 +48,12 @@ impl<L: ArmList<M>, M: LinearModel> Shared<L, M> {
     /// [`new`](Self::new), for a list and a model that are known to suit each other.
     pub(crate) fn of(list: L, model: M) -> Self {
         let (selector, played) = (TableSelector::default(), vec![0.0; model.ridge().dimension()]);
-        Self { list, model: Versioned::new(model), selector, played }
+        Self { list, model: Versioned::new(model), offered: None, selector, played }
     }
 
     #[inline]
     pub(crate) fn table<'a>(&'a self, context: &'a L::Context) -> Result<ArmTable<'a>> {
-        self.list.table(&self.model, context)
+        Ok(self.list.table(&self.model, context)?.only(self.offered.as_deref()))
     }
 }
 
@@ -65,8 +69,15 @@ impl<L: ArmList<M>, M: LinearModel> ArmSet for Shared<L, M> {
         radius: impl Fn(&M) -> f64,
         rng: &mut dyn Rng,
     ) -> Result<usize> {
-        let (arms, radius) = (self.list.table(&self.model, context)?, radius(&self.model));
-        self.selector.best_index(UpperBound::new(arms, &self.model, checked_radius(radius)?), rng)
+        let arms = self.list.table(&self.model, context)?;
+        let (model, radius) = (&self.model, checked_radius(radius(&self.model))?);
+        // Each call is compiled for its own kind of table.
+        match self.offered.as_deref().filter(|_| L::IS_CONSTANT) {
+            None => self.selector.best_index(UpperBound::new(arms, model, radius), rng),
+            offered => {
+                self.selector.best_index(UpperBound::new(arms.only(offered), model, radius), rng)
+            }
+        }
     }
 
     #[inline]
@@ -88,7 +99,10 @@ impl<L: ArmList<M>, M: LinearModel> ArmSet for Shared<L, M> {
         radius: impl Fn(&M) -> f64,
         rng: &mut dyn Rng,
     ) -> Result<usize> {
-        let (arms, radius) = (self.list.table(&self.model, context)?, radius(&self.model));
+        let (arms, radius) = (
+            self.list.table(&self.model, context)?.only(self.offered.as_deref()),
+            radius(&self.model),
+        );
         self.selector.best_draw(arms, self.model.ridge(), checked_radius(radius)?, rng)
     }
 
@@ -99,7 +113,10 @@ impl<L: ArmList<M>, M: LinearModel> ArmSet for Shared<L, M> {
         radius: impl Fn(&M) -> f64,
         rng: &mut dyn Rng,
     ) -> Result<usize> {
-        let (arms, radius) = (self.list.table(&self.model, context)?, radius(&self.model));
+        let (arms, radius) = (
+            self.list.table(&self.model, context)?.only(self.offered.as_deref()),
+            radius(&self.model),
+        );
         self.selector
             .nearest_to_draw(UpperBound::new(arms, &self.model, checked_radius(radius)?), rng)
     }
@@ -115,12 +132,12 @@ impl<L: ArmList<M>, M: LinearModel> ArmSet for Shared<L, M> {
 
     #[inline]
     fn check(&self, context: &L::Context, &arm: &usize) -> Result<()> {
-        self.table(context)?.check_arm(arm)
+        self.list.table(&self.model, context)?.check_arm(arm)
     }
 
     #[inline]
     fn locate(&self, context: &L::Context, &arm: &usize, x: &mut [f64]) -> Result<&M> {
-        self.table(context)?.copy_row(arm, x);
+        self.list.table(&self.model, context)?.copy_row(arm, x);
         Ok(&self.model)
     }
 
@@ -142,6 +159,14 @@ impl<L: ArmList<M>, M: LinearModel> ArmSet for Shared<L, M> {
 
     fn fixed_count(&self) -> usize {
         self.list.fixed(&self.model).map_or(0, Features::arms)
+    }
+
+    fn numbered(&self) -> Result<usize> {
+        if L::IS_CONSTANT { Ok(self.fixed_count()) } else { Err(unnumbered()) }
+    }
+
+    fn offer_only(&mut self, arms: Option<Arc<[usize]>>) {
+        self.offered = arms;
     }
 
     /// Fixed arms are read once. Changing ones are read in the first rounds, then once in about `K`, and

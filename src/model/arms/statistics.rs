@@ -64,21 +64,25 @@ impl ArmStatistics {
 
     /// Adds each arm's totals, which have been admitted.
     pub(crate) fn add_totals(&mut self, totals: &[Totals]) {
-        for (arm, new) in totals.iter().enumerate().filter(|(_, new)| new.count() > 0) {
-            let old = RecentTotals {
-                count: self.counts[arm],
-                sum: self.sums[arm],
-                scatter: self.scatters[arm],
-            };
-            let RecentTotals { count, sum, scatter } = old.and(RecentTotals {
-                count: new.count() as f64,
-                sum: new.sum(),
-                scatter: new.scatter(),
-            });
-            (self.counts[arm], self.sums[arm]) = (count, sum);
-            (self.means[arm], self.scatters[arm]) = (sum / count, scatter);
-            self.rounds += new.count();
-        }
+        totals.iter().enumerate().for_each(|(arm, &totals)| self.add_to(arm, totals));
+    }
+
+    /// The same for one arm.
+    pub(crate) fn add_to(&mut self, arm: usize, totals: Totals) {
+        let old = RecentTotals {
+            count: self.counts[arm],
+            sum: self.sums[arm],
+            scatter: self.scatters[arm],
+        };
+        let new = RecentTotals {
+            count: totals.count() as f64,
+            sum: totals.sum(),
+            scatter: totals.scatter(),
+        };
+        let RecentTotals { count, sum, scatter } = old.and(new);
+        (self.counts[arm], self.sums[arm]) = (count, sum);
+        (self.means[arm], self.scatters[arm]) = (sum / count.max(1.0), scatter);
+        self.rounds += totals.count();
     }
 
     /// Adds an unplayed arm, and returns its number.

@@ -1,7 +1,7 @@
 use super::whitening::{Whitening, least_curvature};
 use super::{Likelihood, Link};
 use crate::math::vector::{Padded, add_scaled};
-use crate::model::{ArmStatistics, LinearModel, Ridge, StandardPrior, Statistics, Weigh};
+use crate::model::{ArmStatistics, LinearModel, Ridge, StandardPrior, Statistics, Totals, Weigh};
 use crate::space::Features;
 use crate::{Description, Result, check};
 
@@ -153,6 +153,15 @@ impl GroupedGlm {
         Ok(())
     }
 
+    /// Fits the totals that have been [noted](LinearModel::learn_totals).
+    pub(crate) fn fit_totals(&mut self) {
+        if self.laplace.centring().is_none() {
+            self.laplace.set_rounds(self.statistics.rounds());
+            self.whitening.iter_mut().for_each(|whitening| whitening.outdate());
+            self.descend();
+        }
+    }
+
     pub(crate) fn likelihood(&mut self) -> &mut Likelihood {
         &mut self.likelihood
     }
@@ -271,6 +280,15 @@ impl LinearModel for GroupedGlm {
         // Only the identity link has an intercept here, and for that one step is the exact fit.
         self.laplace.learn(arm, features, reward, weigh)?;
         self.statistics.record(arm, reward)
+    }
+
+    fn learn_totals(&mut self, arm: usize, features: &[f64], totals: Totals) -> Result<()> {
+        self.statistics.add_to(arm, totals);
+        if self.laplace.centring().is_some() {
+            return self.laplace.learn_totals(arm, features, totals);
+        }
+        self.pass_on(arm);
+        Ok(())
     }
 
     fn replace_prior(&mut self, old: &StandardPrior, new: &StandardPrior) -> f64 {

@@ -1,5 +1,5 @@
 use super::Link;
-use crate::model::{LinearModel, Ridge, StandardPrior, Weigh, start_whitened};
+use crate::model::{LinearModel, Ridge, StandardPrior, Totals, Weigh, start_whitened};
 use crate::space::Features;
 use crate::{Description, Result};
 
@@ -61,6 +61,18 @@ impl LinearModel for OnlineGlm {
         self.laplace.staged().copy_from_slice(features);
         self.laplace.step(|score, variance| self.link.implicit_step(score, variance, reward))?;
         self.laplace.tighten_ceiling();
+        Ok(())
+    }
+
+    /// One implicit step takes all the rewards, as one of their mean under a variance so many times as large.
+    fn learn_totals(&mut self, _: usize, features: &[f64], totals: Totals) -> Result<()> {
+        let count = totals.count() as f64;
+        self.laplace.staged().copy_from_slice(features);
+        self.laplace.step(|score, variance| {
+            let (weight, shift) = self.link.implicit_step(score, count * variance, totals.mean());
+            (count * weight, count * shift)
+        })?;
+        self.laplace.count_rest(totals);
         Ok(())
     }
 

@@ -8,7 +8,7 @@ pub(crate) use columns::Columns;
 pub(crate) use prior::{StandardPrior, start_whitened};
 pub(crate) use rewards::RewardScales;
 
-use super::{FixedRidge, GroupedGlm, Link, Ridge};
+use super::{FixedRidge, GroupedGlm, Link, Ridge, Totals};
 use crate::math::vector::Padded;
 use crate::{Description, Error, Result};
 use std::fmt::Debug;
@@ -32,6 +32,14 @@ pub trait LinearModel: Clone + Debug + Send + Sync {
     /// Least squares with an intercept asks `weigh` for the observation's weight. Other models may not.
     fn learn(&mut self, arm: usize, features: &[f64], reward: f64, weigh: impl Weigh)
     -> Result<()>;
+
+    /// Learns from the admitted totals of rewards that these features gave. The exact fit of a generalised
+    /// linear model only notes them, until it is told to [fit them](GroupedGlm::fit_totals).
+    fn learn_totals(&mut self, _arm: usize, _features: &[f64], _totals: Totals) -> Result<()> {
+        Err(Error::other(
+            "a model that forgets takes no totals: they do not say when their rewards came",
+        ))
+    }
 
     /// Takes the prior `V = λI`, with no intercept. A model that keeps too little to refit fails once it
     /// has data.

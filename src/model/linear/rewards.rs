@@ -1,5 +1,6 @@
 //! The location of real-valued rewards, and the scale of their noise.
 
+use crate::model::Totals;
 use std::ops::RangeInclusive;
 
 /// A low reward is given less weight if it would move its own estimate by more standard errors than this.
@@ -121,6 +122,31 @@ impl RewardScales {
             );
         }
         weight
+    }
+
+    /// Takes in an arm's totals, for whose mean a model predicts this mean and variance. The rewards are
+    /// taken to reach one deviation to either side.
+    pub fn add_totals(&mut self, arm: usize, totals: Totals, (mean, variance): (f64, f64)) {
+        let (count, level) = (totals.count() as f64, totals.mean());
+        let deviation = (totals.scatter() / count).sqrt();
+        if self.rounds == 0.0 {
+            (self.origin, self.least, self.greatest) = (level, level, level);
+        }
+        (self.rounds, self.total) =
+            (self.rounds + count, self.total + count * (level - self.origin));
+        self.least = self.least.min(level - deviation);
+        self.greatest = self.greatest.max(level + deviation);
+        self.residual += totals.scatter() + (level - mean).powi(2) / (count.recip() + variance);
+        self.credit(arm, (level - deviation, false), totals.scatter());
+        if count > 1.0 {
+            self.credit(arm, (level + deviation, false), 0.0);
+            let own = &mut self.arms[arm];
+            own.replays += count - 2.0;
+            self.repeats += if own.has_varied { 0.0 } else { count - 2.0 };
+            if own.replays > self.arms[self.leader].replays {
+                self.leader = arm;
+            }
+        }
     }
 
     /// Adds a play to an arm's own record.

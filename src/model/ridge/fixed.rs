@@ -1,5 +1,6 @@
 use super::Ridge;
 use crate::math::vector::*;
+use crate::model::Totals;
 use crate::model::linear::{
     LeastSquares, LinearModel, PlainRidge, StandardPrior, Weigh, restart_with,
 };
@@ -186,6 +187,12 @@ impl LinearModel for FixedRidge {
     ) -> Result<()> {
         self.ridge.staged().copy_from_slice(features);
         self.regress(arm, reward, weigh)
+    }
+
+    fn learn_totals(&mut self, arm: usize, _: &[f64], totals: Totals) -> Result<()> {
+        self.update_weighted(arm, totals.mean(), totals.count() as f64)?;
+        self.ridge.count_rest(totals);
+        Ok(())
     }
 
     fn set_regulariser(&mut self, regulariser: f64) -> Result<()> {

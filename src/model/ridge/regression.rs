@@ -1,6 +1,7 @@
 use super::{Factor, Intercept};
 use crate::check::{self, Brief};
 use crate::math::vector::*;
+use crate::model::Totals;
 use crate::model::linear::{
     LeastSquares, LinearModel, PlainRidge, StandardPrior, Weigh, restart_with,
 };
@@ -249,6 +250,11 @@ impl Ridge {
         });
     }
 
+    /// Counts the other rounds of totals that have been learnt in one update.
+    pub(crate) fn count_rest(&mut self, totals: Totals) {
+        self.rounds = self.rounds.saturating_add(totals.count() - 1);
+    }
+
     /// `Γ += ln(1 + growth)`.
     #[inline]
     pub(super) fn raise_log_det(&mut self, growth: f64) {
@@ -312,6 +318,12 @@ impl LinearModel for Ridge {
         self.staged().copy_from_slice(features);
         self.regress_weighing(reward, weigh)?;
         self.tighten_ceiling();
+        Ok(())
+    }
+
+    fn learn_totals(&mut self, arm: usize, features: &[f64], totals: Totals) -> Result<()> {
+        self.learn(arm, features, totals.mean(), |_| totals.count() as f64)?;
+        self.count_rest(totals);
         Ok(())
     }
 

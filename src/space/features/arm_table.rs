@@ -20,7 +20,16 @@ pub enum ArmTable<'a> {
 
 use ArmTable::{Changing, Fixed, Masked, Rows};
 
-impl ArmTable<'_> {
+impl<'a> ArmTable<'a> {
+    /// The table with only these arms on offer, if it is a fixed one and they are given.
+    #[inline(always)]
+    pub(crate) fn only(self, offered: Option<&'a [usize]>) -> Self {
+        match (self, offered) {
+            (Fixed(features), Some(offered)) => Masked(features, offered),
+            _ => self,
+        }
+    }
+
     /// The number of arms, whether on offer or not.
     #[inline(always)]
     pub(crate) fn arms(self) -> usize {
