@@ -147,6 +147,24 @@ fn they_follow_their_rules_on_a_shape() -> Result<()> {
 }
 
 #[test]
+fn the_end_of_a_tie_voids_the_bounds_of_a_shape_that_searches_by_the_leader() -> Result<()> {
+    let mut peak = Shaped::new(Unimodal::new(&Graph::line(4)?, Bernoulli)?, 4, Bernoulli)?;
+    for (arm, (mean, plays)) in [(0.5, 60), (0.1, 50), (0.5, 40), (0.45, 5)].into_iter().enumerate()
+    {
+        (0..plays).try_for_each(|_| peak.record(arm, mean))?;
+    }
+    // Arm 2 leads throughout. But in the tie the shape searches from arm 0, by way of the poor arm 1.
+    let mut tied = peak.clone();
+    tied.excess(2, 3)?;
+    for structure in [&mut peak, &mut tied] {
+        structure.record(2, 0.6)?;
+    }
+    let excess = peak.excess(2, 3)?;
+    assert!(tied.contenders(2)?.any(|(arm, bound)| arm == 3 && bound <= excess));
+    Ok(())
+}
+
+#[test]
 fn a_shape_that_fails_is_an_error_of_the_constructor_or_of_select() -> Result<()> {
     #[derive(Clone)]
     struct Tiring;

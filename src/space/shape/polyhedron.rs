@@ -103,6 +103,7 @@ pub(super) fn closest(
     }
     inequalities.retain(|row| !row.terms.is_empty());
     let violation = inequalities.iter().fold(0.0, |most, row| (-row.bound).max(most));
+    // A violation this small counts as none, since its square could underflow.
     if violation < 1e-100 {
         return Ok(Some(target.means.to_vec()));
     }

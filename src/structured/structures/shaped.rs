@@ -29,6 +29,9 @@ pub struct Shaped<T> {
     statistics: ArmStatistics,
     /// A lower bound on each `E_k`: its last value, less the most that later rewards can have taken off.
     floors: Vec<f64>,
+    /// The target's leader when the floors were found, on which a shape's search may depend. In a tie it
+    /// need not be the policy's.
+    floors_leader: usize,
     /// The latest rewards, which the floors have yet to take in.
     streak: Option<Streak>,
     /// The number of rounds and the leader for which `E_ℓ` was computed, and its value.
@@ -48,7 +51,15 @@ impl<T: Shape> Shaped<T> {
     pub fn new(shape: T, arms: usize, family: Family) -> Result<Self> {
         let statistics = ArmStatistics::new(arms)?;
         WeightedMeans::new(&vec![0.5; arms], &vec![1.0; arms], family)?.closest_in(&shape, 0)?;
-        Ok(Self { shape, family, statistics, floors: vec![0.0; arms], streak: None, misfit: None })
+        Ok(Self {
+            shape,
+            family,
+            statistics,
+            floors: vec![0.0; arms],
+            floors_leader: 0,
+            streak: None,
+            misfit: None,
+        })
     }
 
     /// The shape.
@@ -56,21 +67,26 @@ impl<T: Shape> Shaped<T> {
         &self.shape
     }
 
+    fn target(&self) -> Result<WeightedMeans<'_>> {
+        WeightedMeans::new(self.statistics.means(), self.statistics.counts(), self.family)
+    }
+
     /// `E_k`, which is infinite for an arm that is never best.
     fn distance(&self, arm: usize) -> Result<f64> {
-        let seen = &self.statistics;
-        let target = WeightedMeans::new(seen.means(), seen.counts(), self.family)?;
+        let target = self.target()?;
         let closest = target.closest_in(&self.shape, arm)?;
         Ok(closest.map_or(f64::INFINITY, |closest| target.distance(&closest)))
     }
 
-    /// `E_ℓ`. A shape may search a set that depends on the leader, so a new leader voids the floors.
+    /// `E_ℓ`. It also voids the floors if they were found under another leader.
     fn misfit(&mut self, leader: usize) -> Result<f64> {
         let key = (self.statistics.rounds(), leader);
-        match self.misfit {
-            Some((then, misfit)) if then == key => return Ok(misfit),
-            Some(((_, then), _)) if then != leader => self.floors.fill(0.0),
-            _ => {}
+        if let Some((_, misfit)) = self.misfit.filter(|&(then, _)| then == key) {
+            return Ok(misfit);
+        }
+        let targets_leader = self.target()?.leader();
+        if std::mem::replace(&mut self.floors_leader, targets_leader) != targets_leader {
+            self.floors.fill(0.0);
         }
         // If the leader is never best, no finite evidence is in excess, and infinite evidence still is.
         Ok(self.misfit.insert((key, self.distance(leader)?.min(f64::MAX))).1)
