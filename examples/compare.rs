@@ -75,7 +75,8 @@ fn main() -> ExitCode {
         let experiment = experiment(Bernoulli::new(means)?, race.horizon)?;
         if check {
             let (index, count) = shard.unwrap_or((0, 1));
-            let experiment = race.prepare(experiment.shard(index, count))?;
+            let experiment =
+                Race { store: None, ..race.clone() }.prepare(experiment.shard(index, count))?;
             return experiment.horizon(race.horizon.min(1)).threads(1).run().map(drop);
         }
         match shard {

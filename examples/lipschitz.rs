@@ -4,7 +4,7 @@ mod common;
 
 use clap::Parser;
 use common::{Defaults, Race, print};
-use manyarms::Policy;
+use manyarms::Result;
 use manyarms::bounds::{self, LowerBound};
 use manyarms::env::Arms;
 use manyarms::harness::{Experiment, Plot, Report};
@@ -13,9 +13,7 @@ use manyarms::mab::{Imed, KlUcb};
 use manyarms::math::Family::Bernoulli;
 use manyarms::space::Metric;
 use manyarms::structured::{Lipschitz, Ossb, StructuredImed};
-use std::collections::BTreeMap;
 use std::process::ExitCode;
-use std::sync::Mutex;
 
 /// Races klucb and imed, which ignore the structure, against structured-imed, oslb, poslb and ossb (and
 /// ckl-ucb on request) on Bernoulli arms whose means are Lipschitz. Plots their regret and their plays
@@ -48,24 +46,31 @@ fn main() -> ExitCode {
         let blind = bounds::lai_robbins(&means, Bernoulli)?;
         let bound = bounds::lipschitz(&means, &metric, lipschitz, Bernoulli)?;
 
-        let totals = Totals::default();
-        let mut experiment = Experiment::new(Arms::new(&means, Bernoulli)?)
+        let cones = Lipschitz::new(&metric, lipschitz, Bernoulli)?;
+        let (horizon, mut plays) = (race.horizon, vec![0u64; arms]);
+        let experiment = Experiment::new(Arms::new(&means, Bernoulli)?)
             .title(format!("{arms} Lipschitz arms, L = {lipschitz:.3}"))
             .reference("Lai–Robbins asymptote", blind.curve())
-            .reference("Lipschitz asymptote", bound.curve());
-        let entry = Entry { totals: &totals, horizon: race.horizon, arms };
-        experiment = entry.enter(experiment, "klucb", KlUcb::bernoulli(arms)?);
-        experiment = entry.enter(experiment, "imed", Imed::bernoulli(arms)?);
-        let cones = Lipschitz::new(&metric, lipschitz, Bernoulli)?;
-        experiment =
-            entry.enter(experiment, "structured-imed", StructuredImed::new(cones.clone())?);
-        experiment = entry.enter(experiment, "oslb", Oslb::bernoulli(&metric, lipschitz)?);
-        experiment = entry.enter(experiment, "poslb", Poslb::bernoulli(&metric, lipschitz)?);
-        experiment = entry.enter(experiment, "ckl-ucb", CklUcb::bernoulli(&metric, lipschitz)?);
-        experiment = entry.enter(experiment, "ossb", Ossb::new(cones)?);
+            .reference("Lipschitz asymptote", bound.curve())
+            .policy("klucb", KlUcb::bernoulli(arms)?)
+            .policy("imed", Imed::bernoulli(arms)?)
+            .policy("structured-imed", StructuredImed::new(cones.clone())?)
+            .policy("oslb", Oslb::bernoulli(&metric, lipschitz)?)
+            .policy("poslb", Poslb::bernoulli(&metric, lipschitz)?)
+            .policy("ckl-ucb", CklUcb::bernoulli(&metric, lipschitz)?)
+            .policy("ossb", Ossb::new(cones)?)
+            .observe(move |round, metrics| {
+                plays[*round.action] += 1;
+                if round.number == horizon {
+                    plays
+                        .iter()
+                        .enumerate()
+                        .for_each(|(arm, &count)| metrics.set(&plays_of(arm), count));
+                }
+            });
         let report = race.prepare(experiment)?.run()?;
-        allocation_plot(&report, &totals, &means, &bound).save(race.out.join("allocation.svg"))?;
-        race.publish(&report)?;
+        allocation_plot(&report, &means, &bound)?.save(race.out.join("allocation.svg"))?;
+        race.publish(&report.without_metrics())?;
         let (with, without) = (bound.constant(), blind.constant());
         print(format_args!(
             "The lower bound is {with:.2} ln T, against {without:.2} ln T with no structure"
@@ -74,57 +79,24 @@ fn main() -> ExitCode {
     })
 }
 
-/// Each policy's plays of each arm, over all runs.
-type Totals = Mutex<BTreeMap<&'static str, Vec<u64>>>;
-
-#[derive(Clone, Copy)]
-struct Entry<'a> {
-    totals: &'a Totals,
-    horizon: u64,
-    arms: usize,
-}
-
-impl<'a> Entry<'a> {
-    /// Enters a policy, with an observer that adds each run's plays to the totals.
-    fn enter<P>(
-        self,
-        experiment: Experiment<'a, Arms>,
-        name: &'static str,
-        policy: P,
-    ) -> Experiment<'a, Arms>
-    where
-        P: Policy<Context = (), Action = usize, Feedback = f64> + Clone + Sync + 'a,
-    {
-        let mut plays = vec![0; self.arms];
-        experiment.policy_observed(
-            name,
-            move |_| Ok(policy.clone()),
-            move |round, _| {
-                plays[*round.action] += 1;
-                if round.number == self.horizon {
-                    let mut totals = self.totals.lock().expect("no observer panics");
-                    let total = totals.entry(name).or_insert(vec![0; self.arms]);
-                    total.iter_mut().zip(&plays).for_each(|(total, plays)| *total += plays);
-                }
-            },
-        )
-    }
+fn plays_of(arm: usize) -> String {
+    format!("plays of arm {arm}")
 }
 
 /// Each suboptimal arm's plays over ln T.
-fn allocation_plot(report: &Report, totals: &Totals, means: &[f64], bound: &LowerBound) -> Plot {
+fn allocation_plot(report: &Report, means: &[f64], bound: &LowerBound) -> Result<Plot> {
     let best = means.iter().copied().fold(0.0, f64::max);
     let suboptimal = || (0..means.len()).filter(|&arm| means[arm] < best);
-    let unit = report.runs() as f64 * (report.horizon() as f64).ln().max(1.0);
-    let totals = totals.lock().expect("no observer panics");
+    let unit = (report.horizon() as f64).ln().max(1.0);
     let mut plot = Plot::new("arm", "plays / ln T")
         .title("Where the exploration goes")
         .note("Means over the runs; the best arms and allocations of 0 are left out")
         .log_y();
     for policy in report.policies() {
-        let rate = |arm: usize| (arm as f64, totals[policy][arm] as f64 / unit);
-        plot = plot.line(policy, suboptimal().map(rate));
+        let rate =
+            |arm: usize| Ok((arm as f64, report.metric(policy, &plays_of(arm))?.mean / unit));
+        plot = plot.line(policy, suboptimal().map(rate).collect::<Result<Vec<_>>>()?);
     }
     let wanted = |arm: usize| (arm as f64, bound.allocation()[arm]);
-    plot.points("the bound's allocation", suboptimal().map(wanted))
+    Ok(plot.points("the bound's allocation", suboptimal().map(wanted)))
 }

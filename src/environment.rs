@@ -26,6 +26,16 @@ pub trait Environment {
     fn play(&mut self, action: &Self::Action, rng: &mut dyn Rng)
     -> Result<Outcome<Self::Feedback>>;
 
+    /// The number of the action's own stream of rewards, from 0: as a rule the arm itself, if there is such an arm.
+    ///
+    /// The harness passes that stream to [`play`](Self::play), so every policy meets the same `n`-th reward of an
+    /// arm, and the difference between two policies is far less noisy. With the default, `None`, all actions draw
+    /// from one stream. That suits arms whose means change with each round's context.
+    #[inline]
+    fn reward_stream(&self, _action: &Self::Action) -> Option<usize> {
+        None
+    }
+
     /// What regret is measured against, to complete the words "regret against".
     fn comparator(&self) -> &str {
         "each round's best action"

@@ -27,6 +27,11 @@ use rand::Rng;
 ///    stated kernel or graph prior is where it starts, and the data may overrule it.
 /// 9. The policy [says what it is](Self::describe): its rule, its settings, and whether it is the
 ///    published rule or this crate's default.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a policy",
+    label = "not a policy; if this is a `Result`, a `?` is missing after it",
+    note = "constructors and setters return a `Result`: write `Ucb::new(3)?`, not `Ucb::new(3)`"
+)]
 pub trait Policy {
     /// What is seen before choosing: `()` when the arms never change.
     type Context: ?Sized;

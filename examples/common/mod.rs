@@ -23,7 +23,7 @@
 use clap::{Args, Command, Parser};
 use manyarms::harness::{Experiment, Report};
 use manyarms::{Environment, Error, Result};
-use std::fmt::Display;
+use std::fmt::{Debug, Display};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -50,6 +50,9 @@ pub struct Race {
     /// Folder for the CSV files and the plots
     #[arg(long, value_name = "DIR", default_value = concat!("out/", env!("CARGO_CRATE_NAME")))]
     pub out: PathBuf,
+    /// Folder in which finished runs are kept, and reused by later commands
+    #[arg(long, value_name = "DIR")]
+    pub store: Option<PathBuf>,
 }
 
 fn policy_name(name: &str) -> Result<String> {
@@ -75,14 +78,17 @@ impl Race {
     }
 
     /// Runs the chosen policies of an experiment, saves the report and prints it.
-    pub fn run<'a, E: Environment + 'a>(&self, experiment: Experiment<'a, E>) -> Result<Report> {
+    pub fn run<'a, E: Environment + Debug + 'a>(
+        &self,
+        experiment: Experiment<'a, E>,
+    ) -> Result<Report> {
         let report = self.prepare(experiment)?.run()?;
         self.publish(&report)?;
         Ok(report)
     }
 
     /// Applies the options to an experiment, and checks that the output folder can be written.
-    pub fn prepare<'a, E: Environment + 'a>(
+    pub fn prepare<'a, E: Environment + Debug + 'a>(
         &self,
         mut experiment: Experiment<'a, E>,
     ) -> Result<Experiment<'a, E>> {
@@ -91,6 +97,9 @@ impl Race {
         }
         if let Some(threads) = self.threads {
             experiment = experiment.threads(threads);
+        }
+        if let Some(store) = &self.store {
+            experiment = experiment.store(store);
         }
         Report::prepare_folder(&self.out)?;
         Ok(experiment.horizon(self.horizon).runs(self.runs).seed(self.seed))

@@ -78,6 +78,11 @@ impl Environment for Influence {
         Ok(Outcome { feedback, reward: count as f64, regret: self.best - self.means[node] })
     }
 
+    #[inline]
+    fn reward_stream(&self, &arm: &usize) -> Option<usize> {
+        (arm < self.means.len()).then_some(arm)
+    }
+
     fn comparator(&self) -> &str {
         "the most influential node"
     }

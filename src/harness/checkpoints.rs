@@ -1,5 +1,10 @@
 //! The rounds at which curves are kept.
 
+use crate::{Result, check};
+
+/// The most that a user may choose. Each takes some hundred numbers for each curve.
+pub(super) const MOST_CHECKPOINTS: usize = 100_000;
+
 /// Round numbers up to and including `horizon`, spaced to suit a linear and a log axis alike: no
 /// step is over a tenth of the round it starts from, or a hundredth of the horizon, unless it is 1.
 pub(super) fn checkpoints(horizon: u64) -> Vec<u64> {
@@ -8,6 +13,14 @@ pub(super) fn checkpoints(horizon: u64) -> Vec<u64> {
         (round < horizon).then(|| (round / step + 1).saturating_mul(step).min(horizon))
     };
     std::iter::successors(Some(1), next).collect()
+}
+
+/// The user's rounds in increasing order, each once and with the horizon last. Those past it are never reached.
+pub(super) fn chosen_checkpoints(rounds: &[u64], horizon: u64) -> Result<Vec<u64>> {
+    let reached = rounds.iter().copied().filter(|round| (1..horizon).contains(round));
+    let chosen: std::collections::BTreeSet<_> = reached.chain([horizon]).collect();
+    check::count("the number of checkpoints", rounds.len(), 0..=MOST_CHECKPOINTS)?;
+    Ok(chosen.into_iter().collect())
 }
 
 /// The largest of 1, 2, 5, 10, 20, 50, … that is at most `limit`, or 1.

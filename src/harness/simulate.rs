@@ -1,33 +1,59 @@
-//! The loop of a policy against an environment, and the random streams that it draws from.
+//! The loop of a policy against an environment.
 
-use crate::math::SplitMix;
-use crate::{Environment, Outcome, Policy, Result, check};
+use super::streams::{ArmStreams, Role, stream};
+use crate::{Environment, MAX_ARMS, Outcome, Policy, Result, check};
 use rand::rngs::Xoshiro256PlusPlus;
-use rand::{Rng, SeedableRng};
 use std::fmt;
 
 /// Plays `horizon` rounds, or fewer if the environment ends first, and shows each to `observer`.
 ///
-/// Contexts, rewards and the policy's choices each have their own random stream, the same as in
-/// run 0 of an experiment with this `seed`. An observer that does nothing, `|_| {}`, costs nothing.
-/// An error names its round.
-pub fn simulate<P, E>(
+/// Contexts, the policy's choices and [each arm's rewards](Environment::reward_stream) have their own random
+/// streams, the same as in run 0 of an experiment with this `seed`. An observer that does nothing, `|_| {}`, costs
+/// nothing. An error, the observer's too, ends the run and names its round.
+pub fn simulate<P, E, O: Observed>(
     policy: &mut P,
     environment: &mut E,
     horizon: u64,
     seed: u64,
-    observer: impl FnMut(&Round<'_, P, E>),
+    observer: impl FnMut(&Round<'_, P, E>) -> O,
 ) -> Result<Totals>
 where
     P: Policy<Context = E::Context, Action = E::Action, Feedback = E::Feedback> + ?Sized,
     E: Environment + ?Sized,
 {
-    Simulation::new(seed, 0).play_until(check::horizon(horizon)?, policy, environment, observer)
+    Simulation::new(seed, 0, true).play_until(
+        check::horizon(horizon)?,
+        policy,
+        environment,
+        observer,
+    )
+}
+
+/// What an observer returns: nothing, or a [`Result`], so that it can fail with `?`.
+pub trait Observed {
+    /// Whether the run may go on.
+    fn into_result(self) -> Result<()>;
+}
+
+impl Observed for () {
+    #[inline(always)]
+    fn into_result(self) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Observed for Result<()> {
+    #[inline(always)]
+    fn into_result(self) -> Self {
+        self
+    }
 }
 
 /// One round as an observer sees it, after the policy has learnt from it.
 #[non_exhaustive]
 pub struct Round<'a, P: ?Sized, E: Environment + ?Sized> {
+    /// The run's number, from 0.
+    pub run: usize,
     /// The round's number, from 1.
     pub number: u64,
     /// What the policy chose.
@@ -66,25 +92,29 @@ pub(super) struct Simulation {
     contexts: Xoshiro256PlusPlus,
     rewards: Xoshiro256PlusPlus,
     choices: Xoshiro256PlusPlus,
+    /// `None` if all arms draw from `rewards`.
+    arms: Option<ArmStreams>,
+    run: usize,
     totals: Totals,
 }
 
 impl Simulation {
     #[inline]
-    pub fn new(seed: u64, run: usize) -> Self {
+    pub fn new(seed: u64, run: usize, has_arm_streams: bool) -> Self {
         let [contexts, rewards, choices] =
             [Role::Contexts, Role::Rewards, Role::Choices].map(|role| stream(seed, run, role));
-        Self { contexts, rewards, choices, totals: Totals::default() }
+        let arms = has_arm_streams.then(|| ArmStreams::new(seed, run));
+        Self { contexts, rewards, choices, arms, run, totals: Totals::default() }
     }
 
     /// Goes on until round `last` has been played or the environment ends.
     #[inline]
-    pub fn play_until<P, E>(
+    pub fn play_until<P, E, O: Observed>(
         &mut self,
         last: u64,
         policy: &mut P,
         environment: &mut E,
-        mut observer: impl FnMut(&Round<'_, P, E>),
+        mut observer: impl FnMut(&Round<'_, P, E>) -> O,
     ) -> Result<Totals>
     where
         P: Policy<Context = E::Context, Action = E::Action, Feedback = E::Feedback> + ?Sized,
@@ -96,12 +126,26 @@ impl Simulation {
             let located = move |error| in_round(error, rounds);
             let action =
                 policy.select(environment.context(), &mut self.choices).map_err(located)?;
-            let outcome = environment.play(&action, &mut self.rewards).map_err(located)?;
+            let arm = environment.reward_stream(&action).filter(|&arm| arm < MAX_ARMS);
+            let outcome = match self.arms.as_mut().zip(arm) {
+                Some((streams, arm)) => environment.play(&action, streams.of(arm)),
+                None => environment.play(&action, &mut self.rewards),
+            };
+            let outcome = outcome.map_err(located)?;
             policy.update(environment.context(), &action, &outcome.feedback).map_err(located)?;
             regret += outcome.regret;
             reward += outcome.reward;
             let (action, outcome) = (&action, &outcome);
-            observer(&Round { number: rounds, action, outcome, regret, policy, environment });
+            let round = Round {
+                run: self.run,
+                number: rounds,
+                action,
+                outcome,
+                regret,
+                policy: &*policy,
+                environment: &*environment,
+            };
+            observer(&round).into_result().map_err(located)?;
         }
         self.totals = Totals { rounds, regret, reward };
         Ok(self.totals)
@@ -111,25 +155,4 @@ impl Simulation {
 #[cold]
 pub(super) fn in_round(error: crate::Error, round: u64) -> crate::Error {
     error.within(format_args!("round {round}"))
-}
-
-/// What a random stream is for.
-pub(super) enum Role {
-    Contexts,
-    Rewards,
-    Choices,
-    #[cfg(feature = "harness")]
-    Instance,
-}
-
-/// The stream of one role in one run. It depends on nothing but its arguments.
-#[inline]
-pub(super) fn stream(seed: u64, run: usize, role: Role) -> Xoshiro256PlusPlus {
-    Xoshiro256PlusPlus::seed_from_u64([seed, run as u64, role as u64].into_iter().fold(0, mix))
-}
-
-/// Hashes one more word into `state`, by a step of SplitMix64.
-#[inline]
-pub(super) fn mix(state: u64, word: u64) -> u64 {
-    SplitMix(state ^ word).next_u64()
 }

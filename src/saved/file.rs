@@ -13,14 +13,14 @@ use std::path::Path;
 const MAGIC: &[u8] = b"manyarms";
 /// Each format only adds to what the last one may hold, so one reader serves them all.
 const FORMAT: u32 = 3;
+const DAMAGED: &str = "the file is truncated or altered";
 
 /// Saves a policy, a report or any other serde value to a file, whole or not at all.
 ///
 /// Save the generator with the policy, as a pair, to go on bit for bit after [`load`].
 pub fn save<T: Serialize>(value: &T, path: impl AsRef<Path>) -> Result<()> {
     let path = path.as_ref();
-    let header = [MAGIC, &FORMAT.to_le_bytes()].concat();
-    let mut bytes = postcard::to_extend(&(type_name::<T>(), value), header)
+    let mut bytes = postcard::to_extend(&(type_name::<T>(), value), header())
         .map_err(|cause| Error::file(path, None, format_args!("cannot be encoded: {cause}")))?;
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     Staged::write(path, |file| file.write_all(&bytes))?.commit()
@@ -37,14 +37,23 @@ pub fn load<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T> {
     decode(&bytes).map_err(|problem| Error::file(path, None, problem))
 }
 
-fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
-    const DAMAGED: &str = "the file is truncated or altered";
+/// How every file starts.
+pub(crate) fn header() -> Vec<u8> {
+    [MAGIC, &FORMAT.to_le_bytes()].concat()
+}
+
+/// What follows the header, or else why this release cannot read it.
+pub(crate) fn check_header(bytes: &[u8]) -> Result<&[u8], String> {
     let rest = bytes.strip_prefix(MAGIC).ok_or("not a file saved by manyarms")?;
     let (format, rest) = rest.split_first_chunk().ok_or(DAMAGED)?;
-    let format = u32::from_le_bytes(*format);
-    if format > FORMAT {
-        return Err(format!("saved in format {format}, but this release reads up to {FORMAT}"));
+    match u32::from_le_bytes(*format) {
+        ..=FORMAT => Ok(rest),
+        format => Err(format!("saved in format {format}, but this release reads up to {FORMAT}")),
     }
+}
+
+fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    let rest = check_header(bytes)?;
     let (body, checksum) = rest.split_last_chunk().ok_or(DAMAGED)?;
     if crc32fast::hash(&bytes[..bytes.len() - checksum.len()]) != u32::from_le_bytes(*checksum) {
         return Err(DAMAGED.into());

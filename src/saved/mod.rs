@@ -9,6 +9,8 @@ mod file;
 #[cfg(feature = "serde")]
 pub(crate) mod names;
 
+#[cfg(feature = "harness")]
+pub(crate) use file::{check_header, header};
 #[cfg(feature = "serde")]
 pub use file::{load, save};
 

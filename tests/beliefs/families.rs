@@ -600,7 +600,7 @@ fn encoder(audit: &mut Audit) -> Result<()> {
 fn report(audit: &mut Audit) -> Result<()> {
     let race = Experiment::new(env::Bernoulli::new([0.5])?).policy("uniform", Uniform::new(1)?);
     audit.check(
-        "report report-skewness",
+        "report report-details report-skewness",
         race.horizon(1).runs(1).progress(false).run()?,
         |report, f| {
             let f = f.and("runs, horizon", (report.runs(), report.horizon()));

@@ -33,7 +33,8 @@ fn every_saved_file_keeps_its_beliefs_and_its_layout() -> Result<()> {
     families::check_all(&mut audit)?;
     for file in fs::read_dir(in_tests("saved")).unwrap() {
         let path = file.unwrap().path();
-        if !audit.opened.contains(&path) {
+        // The one folder is a store, which the harness's tests open.
+        if !audit.opened.contains(&path) && !path.ends_with("store") {
             audit.faults.push(format!("{} is not listed in families.rs", path.display()));
         }
     }

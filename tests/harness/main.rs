@@ -13,6 +13,8 @@ mod plots;
 mod shards;
 #[cfg(target_os = "linux")]
 mod slurm;
+mod store;
+mod sweeps;
 
 use manyarms::env::Bernoulli;
 use manyarms::harness::{Experiment, Report};

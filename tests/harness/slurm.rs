@@ -22,9 +22,14 @@ impl Cluster {
 
     /// Runs the script, and gives its message if it fails.
     fn sweep(&self, shards: usize, option: &str) -> Result<(), String> {
+        self.sweep_with(shards, &[option])
+    }
+
+    fn sweep_with(&self, shards: usize, options: &[&str]) -> Result<(), String> {
         let folder = self.0.path();
         let output = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/slurm-sweep"))
-            .args([&shards.to_string(), "the results", option])
+            .args([&shards.to_string(), "the results"])
+            .args(options)
             .current_dir(folder)
             .env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()))
             .env("COMPARE", "compare")
@@ -89,4 +94,24 @@ fn nothing_is_submitted_twice_and_only_a_started_sweep_holds_the_folder() {
     assert_eq!(cluster.drain(), ["0-3 from 0", "afterok:1"]);
     cluster.finish(0);
     assert!(cluster.sweep(3, "--good").unwrap_err().contains("holds another sweep"));
+}
+
+#[test]
+fn any_program_is_run_for_each_unfinished_shard_and_then_whole() {
+    let cluster = Cluster::new("MaxArraySize = 1001");
+    assert!(
+        cluster.sweep_with(3, &["--", "absent"]).unwrap_err().contains("absent is not a program")
+    );
+    cluster.sweep_with(3, &["--", "printenv", "MANYARMS_SHARD"]).unwrap();
+    assert_eq!(cluster.drain(), ["0-2 from 0", "afterok:1"]);
+
+    // The first job is the array, and this is its task 1.
+    let task = Command::new("sh")
+        .arg("job1")
+        .current_dir(cluster.0.path())
+        .env("SLURM_ARRAY_TASK_ID", "1")
+        .output();
+    assert_eq!(task.unwrap().stdout, b"1/3\n");
+    cluster.sweep_with(3, &["--", "printenv", "MANYARMS_SHARD"]).unwrap();
+    assert_eq!(cluster.drain(), ["0,2 from 0", "afterok:1"]);
 }

@@ -78,6 +78,11 @@ impl Environment for Linear {
         self.arms.play(arm, rng)
     }
 
+    #[inline]
+    fn reward_stream(&self, arm: &usize) -> Option<usize> {
+        self.arms.reward_stream(arm)
+    }
+
     fn comparator(&self) -> &str {
         self.arms.comparator()
     }

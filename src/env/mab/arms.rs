@@ -64,6 +64,11 @@ impl Environment for Arms {
         play_arm(&self.means, self.best, self.family, arm, rng)
     }
 
+    #[inline]
+    fn reward_stream(&self, &arm: &usize) -> Option<usize> {
+        (arm < self.arms()).then_some(arm)
+    }
+
     fn comparator(&self) -> &str {
         "the best arm"
     }
@@ -203,6 +208,11 @@ impl<F> Environment for FamilyArms<F> {
     #[inline(always)]
     fn play(&mut self, arm: &usize, rng: &mut dyn Rng) -> Result<Outcome<f64>> {
         self.0.play(arm, rng)
+    }
+
+    #[inline]
+    fn reward_stream(&self, arm: &usize) -> Option<usize> {
+        self.0.reward_stream(arm)
     }
 
     fn comparator(&self) -> &str {

@@ -79,6 +79,11 @@ impl Environment for DistributionArms {
         Ok(Outcome { feedback: reward, reward, regret: self.best - self.means[arm] })
     }
 
+    #[inline]
+    fn reward_stream(&self, &arm: &usize) -> Option<usize> {
+        (arm < self.arms()).then_some(arm)
+    }
+
     fn comparator(&self) -> &str {
         "the best arm"
     }

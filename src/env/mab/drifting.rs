@@ -134,6 +134,11 @@ impl Environment for Drifting {
         play_arm(&self.means, self.benchmark, self.family, arm, rng)
     }
 
+    #[inline]
+    fn reward_stream(&self, &arm: &usize) -> Option<usize> {
+        (arm < self.means.len()).then_some(arm)
+    }
+
     fn comparator(&self) -> &str {
         let fixed = self.hindsight.is_some();
         if fixed { Comparator::BestFixedArm } else { Comparator::EachRound }.describe()

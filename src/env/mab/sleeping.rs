@@ -61,6 +61,11 @@ impl Environment for Sleeping {
         play_arm(self.means(), best, self.arms.family(), arm, rng)
     }
 
+    #[inline]
+    fn reward_stream(&self, arm: &usize) -> Option<usize> {
+        self.arms.reward_stream(arm)
+    }
+
     fn comparator(&self) -> &str {
         "each round's best available arm"
     }

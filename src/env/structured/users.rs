@@ -50,6 +50,12 @@ impl Environment for GraphOfBandits {
         self.bandits[*user].play(arm, rng)
     }
 
+    #[inline]
+    fn reward_stream(&self, (arm, user): &(usize, usize)) -> Option<usize> {
+        let bandit = self.bandits.get(*user)?;
+        bandit.reward_stream(arm).map(|arm| user * bandit.arms() + arm)
+    }
+
     fn comparator(&self) -> &str {
         "each user's best arm"
     }
@@ -101,6 +107,11 @@ impl Environment for ArrivingUsers {
     #[inline]
     fn play(&mut self, &arm: &usize, rng: &mut dyn Rng) -> Result<Outcome<f64>> {
         self.graph.play(&(arm, self.user), rng)
+    }
+
+    #[inline]
+    fn reward_stream(&self, &arm: &usize) -> Option<usize> {
+        self.graph.reward_stream(&(arm, self.user))
     }
 
     fn comparator(&self) -> &str {

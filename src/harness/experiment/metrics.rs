@@ -1,6 +1,7 @@
 //! What observers record in one run.
 
 use crate::Result;
+use crate::harness::Number;
 use crate::harness::report::{check_figure, check_metric_name};
 use std::collections::BTreeMap;
 
@@ -24,19 +25,19 @@ struct MetricSeries {
 impl Metrics {
     /// Adds to a running total, such as the pulls of an arm. `true` counts as 1.
     #[inline]
-    pub fn add(&mut self, name: &str, amount: impl Into<f64>) {
-        let amount = amount.into();
+    pub fn add<Kind>(&mut self, name: &str, amount: impl Number<Kind>) {
+        let amount = amount.into_float();
         self.change(name, |value| value + amount);
     }
 
     /// Sets a current value, such as the error of an estimate. `true` counts as 1.
     #[inline]
-    pub fn set(&mut self, name: &str, value: impl Into<f64>) {
-        let value = value.into();
+    pub fn set<Kind>(&mut self, name: &str, value: impl Number<Kind>) {
+        let value = value.into_float();
         self.change(name, |_| value);
     }
 
-    /// Whether this round is one of the few hundred at which curves are kept, so that a costly
+    /// Whether this round is one of the checkpoints at which curves are kept, so that a costly
     /// value need only be [`set`](Self::set) now. The horizon is one; the early end of a finite
     /// environment may not be.
     #[inline]
@@ -70,7 +71,7 @@ impl Metrics {
         Ok(())
     }
 
-    pub(super) fn into_curves(self) -> impl Iterator<Item = (String, Vec<f64>)> {
-        self.named.into_iter().map(|(name, metric)| (name, metric.at_checkpoints))
+    pub(super) fn into_curves(self) -> Vec<(String, Vec<f64>)> {
+        self.named.into_iter().map(|(name, metric)| (name, metric.at_checkpoints)).collect()
     }
 }

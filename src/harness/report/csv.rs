@@ -30,19 +30,61 @@ pub(super) fn is_reserved(name: &str) -> bool {
 
 /// A row for each policy.
 pub(super) fn write_summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let metrics: Vec<_> = report.metrics().collect();
     let mut table = start(report, out, &SUMMARY, &["", "_se"])?;
     for (policy, tally) in report.entries() {
-        let regret = summary(&tally.regret);
-        let mut row = vec![text(policy), report.runs().to_string(), report.horizon().to_string()];
-        row.extend([regret.mean, regret.se, Summary::of(tally.rewards.clone()).mean].map(number));
-        row.extend(regret.quantiles([0.0, 0.05, 0.5, 0.95, 1.0]).map(number));
-        row.extend([report.setup.seed.to_string(), text(report.comparator())]);
-        row.extend(metrics(report, tally).flat_map(|track| {
-            track.map(summary).map_or(ABSENT, |metric| [metric.mean, metric.se]).map(number)
-        }));
-        table.write_record(row)?;
+        table.write_record(summary_row(report, (policy, tally), &metrics))?;
     }
     table.flush()
+}
+
+/// A row for each value of the parameter and each policy.
+pub(in crate::harness) fn write_sweep(
+    parameter: &str,
+    points: &[(f64, Report)],
+    metrics: &[&str],
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut columns: Vec<_> = headings(&SUMMARY, metrics.iter().copied(), &["", "_se"]).collect();
+    columns.extend(["policy_description", "manyarms_version"].map(String::from));
+    // A sweep over the horizon would give two columns one heading.
+    let is_taken = columns.iter().any(|column| column.eq_ignore_ascii_case(parameter));
+    let mut table = Writer::from_writer(out);
+    table.write_record(
+        [if is_taken { format!("swept_{parameter}") } else { text(parameter) }]
+            .into_iter()
+            .chain(columns),
+    )?;
+    for (value, report) in points {
+        for (policy, tally) in report.entries() {
+            let description = tally.details.description.as_ref().map(|own| text(&own.to_string()));
+            let last = [description.unwrap_or_default(), version(report)];
+            table.write_record(
+                [number(*value)]
+                    .into_iter()
+                    .chain(summary_row(report, (policy, tally), metrics))
+                    .chain(last),
+            )?;
+        }
+    }
+    table.flush()
+}
+
+fn summary_row(report: &Report, (policy, tally): (&str, &Tally), metrics: &[&str]) -> Vec<String> {
+    let regret = summary(&tally.regret);
+    let mut row = vec![text(policy), report.runs().to_string(), report.horizon().to_string()];
+    row.extend([regret.mean, regret.se, Summary::of(tally.rewards.clone()).mean].map(number));
+    row.extend(regret.quantiles([0.0, 0.05, 0.5, 0.95, 1.0]).map(number));
+    row.extend([report.setup.seed.to_string(), text(report.comparator())]);
+    row.extend(metrics.iter().flat_map(|&name| {
+        tally
+            .metrics
+            .get(name)
+            .map(summary)
+            .map_or(ABSENT, |metric| [metric.mean, metric.se])
+            .map(number)
+    }));
+    row
 }
 
 /// A row for each policy and checkpoint.
@@ -67,6 +109,8 @@ pub(super) fn write_runs(report: &Report, out: &mut dyn Write) -> io::Result<()>
     for (policy, tally) in report.entries() {
         let tracks: Vec<_> = metrics(report, tally).collect();
         for (i, run) in tally.runs().enumerate() {
+            let run =
+                report.setup.details.unfinished.as_ref().map_or(run, |runs| runs.finished[run]);
             let labels = [text(policy), run.to_string(), tally.rounds[i].to_string()];
             let finals = tracks.iter().map(|track| track.map_or(f64::NAN, |track| track.finals[i]));
             let figures = [tally.regret.finals[i], tally.rewards[i]].into_iter().chain(finals);
@@ -87,7 +131,42 @@ pub(super) fn write_policies(report: &Report, out: &mut dyn Write) -> io::Result
     table.flush()
 }
 
-/// Writes the header: the fixed `columns`, then each metric with each of the `suffixes`.
+/// A row for each reference curve and each checkpoint at which it has a value.
+pub(super) fn write_references(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let mut table = Writer::from_writer(out);
+    table.write_record(["reference", "round", "regret"])?;
+    for (name, curve) in &report.references {
+        for &(round, value) in curve {
+            table.write_record([text(name), (round as u64).to_string(), number(value)])?;
+        }
+    }
+    table.flush()
+}
+
+/// One row, with what it takes to run the experiment again.
+pub(super) fn write_experiment(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let (mut table, setup) = (Writer::from_writer(out), &report.setup);
+    table.write_record(["title", "horizon", "runs", "seed", "manyarms_version"])?;
+    let counts = [setup.horizon, report.runs() as u64, setup.seed].map(|count| count.to_string());
+    table.write_record([text(&setup.title)].into_iter().chain(counts).chain([version(report)]))?;
+    table.flush()
+}
+
+fn version(report: &Report) -> String {
+    text(report.setup.details.version.as_deref().unwrap_or_default())
+}
+
+/// The fixed `columns`, then each metric with each of the `suffixes`.
+fn headings<'m>(
+    columns: &[&str],
+    metrics: impl Iterator<Item = &'m str>,
+    suffixes: &[&str],
+) -> impl Iterator<Item = String> {
+    let metrics = metrics.flat_map(|name| suffixes.iter().map(|end| text(name) + end));
+    columns.iter().map(|column| column.to_string()).chain(metrics)
+}
+
+/// Starts a table with the [`headings`] for a report's metrics.
 fn start<'w>(
     report: &Report,
     out: &'w mut dyn Write,
@@ -95,8 +174,7 @@ fn start<'w>(
     suffixes: &[&str],
 ) -> io::Result<Writer<&'w mut dyn Write>> {
     let mut table = Writer::from_writer(out);
-    let metrics = report.metrics().flat_map(|name| suffixes.iter().map(|end| text(name) + end));
-    table.write_record(columns.iter().map(|column| column.to_string()).chain(metrics))?;
+    table.write_record(headings(columns, report.metrics(), suffixes))?;
     Ok(table)
 }
 

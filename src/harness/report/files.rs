@@ -9,16 +9,18 @@ use std::path::Path;
 
 type Contents = fn(&Report, &mut dyn Write) -> io::Result<()>;
 
-const FILES: [(&str, Contents); 5] = [
+const FILES: [(&str, Contents); 7] = [
     ("summary.csv", csv::write_summary),
     ("curves.csv", csv::write_curves),
     ("runs.csv", csv::write_runs),
     ("policies.csv", csv::write_policies),
+    ("references.csv", csv::write_references),
+    ("experiment.csv", csv::write_experiment),
     ("regret.svg", |report, out| out.write_all(report.plot().svg().as_bytes())),
 ];
 
 impl Report {
-    /// Writes five files into `folder`, which is made if need be. None replaces an earlier one until
+    /// Writes these files into `folder`, which is made if need be. None replaces an earlier one until
     /// all are written.
     ///
     /// | file | holds |
@@ -27,6 +29,8 @@ impl Report {
     /// | `curves.csv` | for each policy and checkpoint: regret and metrics, with standard errors |
     /// | `runs.csv` | for each policy and run: rounds, regret, mean reward, metrics |
     /// | `policies.csv` | for each policy: its [description](Self::description) |
+    /// | `references.csv` | for each reference curve and checkpoint: its value |
+    /// | `experiment.csv` | the title, the horizon, the runs, the seed and the crate's version |
     /// | `regret.svg` | the [`plot`](Self::plot) |
     ///
     /// An unknown figure, such as the standard error of one run, is an empty cell. A name that a

@@ -1,6 +1,7 @@
 //! Joining the shards of an experiment.
 
 use super::{Report, Shard, Tally};
+use crate::harness::experiment::hash_of;
 use crate::{Error, Result};
 
 impl Report {
@@ -8,13 +9,15 @@ impl Report {
     /// The figures and the CSV files are those of running it whole, to the last bit.
     ///
     /// The error names a shard that is given twice, those that are missing, or one that differs in
-    /// its seed, horizon, runs, policies, instance or title. A policy is known by its name alone.
+    /// its seed, horizon, runs, checkpoints, instance or title, or in a policy's name, description or first rounds. A
+    /// shard saved by release 0.1 knows its policies by their names alone.
     pub fn merge(shards: impl IntoIterator<Item = Self>) -> Result<Self> {
         let mut shards: Vec<Self> = shards.into_iter().collect();
         shards.sort_by_key(|report| report.shard.index);
         let longest = shards.iter().max_by_key(|report| report.horizon());
         let longest = longest.ok_or_else(|| Error::other("there are no shards to merge"))?;
         shards.iter().try_for_each(|report| check_belongs(report, &shards[0]))?;
+        check_same_policies(&shards)?;
         check_complete(&shards)?;
 
         let (setup, references) = (longest.setup.clone(), longest.references.clone());
@@ -33,6 +36,7 @@ fn check_belongs(report: &Report, first: &Report) -> Result<()> {
             ("list of policies", format!("{:?}", setup.policies)),
             ("comparator", format!("{:?}", setup.comparator)),
             ("hash of the instance (arms or data)", format!("{:016x}", setup.fingerprint)),
+            ("hash of the checkpoints", format!("{:016x}", hash_of(&setup.details.checkpoints))),
             ("title", format!("{:?}", setup.title)),
         ]
     };
@@ -43,6 +47,24 @@ fn check_belongs(report: &Report, first: &Report) -> Result<()> {
             report.shard, first.shard
         ))),
     }
+}
+
+/// `shards` have the same list of names.
+fn check_same_policies(shards: &[Report]) -> Result<()> {
+    for (policy, name) in shards[0].policies().enumerate() {
+        let mut known = shards
+            .iter()
+            .filter_map(|report| Some((report.shard, report.tallies[policy].details.fingerprint?)));
+        if let Some((first, fingerprint)) = known.next()
+            && let Some((other, _)) = known.find(|&(_, own)| own != fingerprint)
+        {
+            let problem = "has another description, or plays the start of run 0 otherwise";
+            return Err(Error::other(format_args!(
+                "{other} is of another experiment than {first}: its policy {name:?} {problem}"
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// `shards` are sorted, of one count, and at least one.

@@ -11,11 +11,13 @@ mod table;
 mod tally;
 mod track;
 
-pub(super) use setup::{Setup, Shard, check_figure, check_metric_name, check_names, unknown};
+pub(super) use csv::write_sweep;
+pub(super) use setup::*;
 pub use summary::{Curve, Summary};
-pub(super) use tally::Tally;
+pub(super) use table::write_aligned;
+use tally::TallyDetails;
+pub(super) use tally::{KEPT_CURVES, RunRecord, Tally};
 
-use super::checkpoints::checkpoints;
 use crate::{Description, Error, Result};
 use interval::ROUND_OFF;
 use std::collections::BTreeSet;
@@ -45,21 +47,21 @@ saved! {
         references: Vec<(String, Vec<(f64, f64)>)>,
     }
     adding {
-        descriptions: Vec<Description> = |report| {
-            report.tallies.iter().map(|tally| tally.description.as_ref()).collect::<Option<Vec<_>>>()
+        details: (SetupDetails, Vec<TallyDetails>) = |report| {
+            let tallies = || report.tallies.iter().map(|tally| &tally.details).collect::<Vec<_>>();
+            report.setup.details.version.is_some().then(|| (&report.setup.details, tallies()))
         }
     }
     restore {
-        let mut tallies = tallies;
-        for (tally, description) in tallies.iter_mut().zip(descriptions.into_iter().flatten()) {
-            tally.add_description(description);
-        }
+        let ((details, each), mut tallies) = (details.unwrap_or_default(), tallies);
+        tallies.iter_mut().zip(each).for_each(|(tally, details)| tally.details = details);
+        let setup = Setup { details, ..setup };
         Ok(Self { references, ..Self::new(setup, shard, tallies)? })
     }
 }
 
 impl Report {
-    pub(super) fn new(setup: Setup, shard: Shard, tallies: Vec<Tally>) -> Result<Self> {
+    pub(super) fn new(setup: Setup, shard: Shard, mut tallies: Vec<Tally>) -> Result<Self> {
         setup.check(shard)?;
         let is_sound = |tally: &Tally| tally.is_sound(shard.runs(setup.runs), setup.horizon);
         if tallies.len() != setup.policies.len() || !tallies.iter().all(is_sound) {
@@ -69,9 +71,12 @@ impl Report {
         let Some(&longest) = played.filter(|&&rounds| rounds > 0) else {
             return Err(Error::other("the environment ended before its first round"));
         };
-        let mut rounds = checkpoints(setup.horizon);
+        let mut rounds = setup.checkpoints();
         rounds.retain(|&round| round < longest);
         rounds.push(longest);
+        for curve in tallies.iter_mut().flat_map(|tally| &mut tally.details.curves) {
+            curve.resize(rounds.len(), curve.last().copied().unwrap_or(0.0));
+        }
         Ok(Self { setup, shard, tallies, references: Vec::new(), rounds })
     }
 
@@ -87,6 +92,25 @@ impl Report {
         Self { references: sampled.collect(), ..self }
     }
 
+    /// The report of these policies alone, in this order. Fails if there are none, or on a name that is repeated
+    /// or unknown.
+    pub fn only(&self, names: impl IntoIterator<Item: AsRef<str>>) -> Result<Self> {
+        let kept = positions_of(&Vec::from_iter(names), &self.setup.policies)?.into_iter();
+        let (policies, tallies) = kept
+            .map(|policy| (self.setup.policies[policy].clone(), self.tallies[policy].clone()))
+            .unzip();
+        let report = Self::new(Setup { policies, ..self.setup.clone() }, self.shard, tallies)?;
+        Ok(Self { references: self.references.clone(), ..report })
+    }
+
+    /// The same report with no metrics, for a table that they would crowd.
+    #[must_use]
+    pub fn without_metrics(&self) -> Self {
+        let mut report = self.clone();
+        report.tallies.iter_mut().for_each(|tally| tally.metrics.clear());
+        report
+    }
+
     /// The policies' names, in the order in which they were entered.
     pub fn policies(&self) -> impl Iterator<Item = &str> {
         self.setup.policies.iter().map(String::as_str)
@@ -95,7 +119,7 @@ impl Report {
     /// What a policy [said of itself](crate::Policy::describe). A setting that differs between its runs
     /// reads "varies by run". A report saved by release 0.1 has no descriptions.
     pub fn description(&self, policy: &str) -> Result<Option<&Description>> {
-        Ok(self.tally(policy)?.description.as_ref())
+        Ok(self.tally(policy)?.details.description.as_ref())
     }
 
     /// The names of the metrics that observers recorded, in alphabetical order.
@@ -104,7 +128,7 @@ impl Report {
         names.map(String::as_str).collect::<BTreeSet<_>>().into_iter()
     }
 
-    /// The number of runs of each policy: in a shard, of its slice alone.
+    /// The number of runs of each policy: in a shard, of its slice alone, and from a store, those that are finished.
     pub fn runs(&self) -> usize {
         self.shard.runs(self.setup.runs).len()
     }
@@ -157,6 +181,12 @@ impl Report {
         Ok(self.curve(&self.tally(policy)?.regret))
     }
 
+    /// A policy's cumulative regret in each of the first 200 runs, at the rounds of its
+    /// [`regret_curve`](Self::regret_curve). A report saved by release 0.1 has none.
+    pub fn run_curves(&self, policy: &str) -> Result<&[Vec<f64>]> {
+        Ok(&self.tally(policy)?.details.curves)
+    }
+
     /// A metric of a policy as the rounds go by.
     pub fn metric_curve(&self, policy: &str, metric: &str) -> Result<Curve> {
         Ok(self.curve(self.track(policy, metric)?))
@@ -174,12 +204,22 @@ impl Report {
         difference
     }
 
+    /// Each reference curve's name and its value at the horizon, if it has one there.
+    pub(super) fn final_references(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.references.iter().filter_map(|(name, curve)| {
+            curve
+                .last()
+                .filter(|point| point.0 == self.horizon() as f64)
+                .map(|point| (&**name, point.1))
+        })
+    }
+
     fn entries(&self) -> impl Iterator<Item = (&str, &Tally)> {
         self.policies().zip(&self.tallies)
     }
 
     fn descriptions(&self) -> impl Iterator<Item = (&str, &Description)> {
-        self.entries().filter_map(|(name, tally)| Some((name, tally.description.as_ref()?)))
+        self.entries().filter_map(|(name, tally)| Some((name, tally.details.description.as_ref()?)))
     }
 
     fn tally(&self, policy: &str) -> Result<&Tally> {

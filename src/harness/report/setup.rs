@@ -1,29 +1,65 @@
 //! What identifies an experiment, and the checks of its names and figures.
 
 use crate::check::{self, Brief};
+use crate::harness::checkpoints::checkpoints;
 use crate::{Error, Result};
 use std::collections::HashSet;
 use std::fmt;
 use std::ops::Range;
 
 /// What all shards of an experiment have in common.
-#[derive(Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(in crate::harness) struct Setup {
     pub title: String,
     pub policies: Vec<String>,
     pub comparator: String,
-    /// A hash of the first instance, if the experiment is sharded.
+    /// A hash of the first instance, if the experiment is sharded or stored.
     pub fingerprint: u64,
     pub horizon: u64,
     pub runs: usize,
     pub seed: u64,
+    /// It is saved apart, since release 0.1 had none of it.
+    #[serde(skip)]
+    pub details: SetupDetails,
+}
+
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub(in crate::harness) struct SetupDetails {
+    /// Of the crate that played the runs.
+    pub version: Option<String>,
+    /// If the user has chosen them.
+    pub checkpoints: Option<Vec<u64>>,
+    pub unfinished: Option<Unfinished>,
+}
+
+/// What a report from a store has of an experiment that is not complete.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub(in crate::harness) struct Unfinished {
+    pub planned: usize,
+    /// The runs' numbers.
+    pub finished: Vec<usize>,
 }
 
 impl Setup {
+    /// The rounds at which curves are kept, of which the horizon is the last.
+    pub fn checkpoints(&self) -> Vec<u64> {
+        self.details.checkpoints.clone().unwrap_or_else(|| checkpoints(self.horizon))
+    }
+
     pub fn check(&self, shard: Shard) -> Result<()> {
         check::horizon(self.horizon)?;
         check::count("runs", self.runs, 1..=MAX_RUNS)?;
+        let SetupDetails { checkpoints, unfinished, .. } = &self.details;
+        let is_sound = |rounds: &Vec<u64>| {
+            rounds.is_sorted_by(|a, b| a < b) && rounds.last() == Some(&self.horizon)
+        };
+        if !checkpoints.iter().all(is_sound)
+            || unfinished.iter().any(|runs| runs.finished.len() != self.runs)
+        {
+            return Err(Error::other(
+                "the checkpoints or the runs' numbers do not fit the experiment",
+            ));
+        }
         if self.policies.is_empty() {
             return Err(Error::invalid("the number of policies", 0, "at least 1"));
         }
@@ -41,8 +77,7 @@ impl Setup {
 const MAX_RUNS: usize = 100_000_000;
 
 /// One of `count` slices of the runs.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(in crate::harness) struct Shard {
     pub index: usize,
     pub count: usize,
@@ -75,6 +110,22 @@ pub(in crate::harness) fn check_names<'n>(names: impl Iterator<Item = &'n str>) 
     Ok(())
 }
 
+/// The position of each of these policies among the `known`. Fails on a name that is repeated or unknown.
+pub(in crate::harness) fn positions_of(
+    names: &[impl AsRef<str>],
+    known: &[impl AsRef<str>],
+) -> Result<Vec<usize>> {
+    let (names, known) = (names.iter().map(AsRef::as_ref), known.iter().map(AsRef::as_ref));
+    check_names(names.clone())?;
+    let position = |name| {
+        known
+            .clone()
+            .position(|own| own == name)
+            .ok_or_else(|| unknown("policy", name, known.clone()))
+    };
+    names.map(position).collect()
+}
+
 /// A metric's name must be fit to print, and give columns of its own in the CSV files.
 pub(in crate::harness) fn check_metric_name(name: &str) -> Result<()> {
     check_printable("a metric's name", name)?;
@@ -85,7 +136,7 @@ pub(in crate::harness) fn check_metric_name(name: &str) -> Result<()> {
     Ok(())
 }
 
-fn check_printable(what: &str, name: &str) -> Result<()> {
+pub(in crate::harness) fn check_printable(what: &str, name: &str) -> Result<()> {
     if name.trim().is_empty() || name.contains(char::is_control) {
         return Err(Error::invalid(what, format_args!("{name:?}"), "one line of text"));
     }

@@ -14,6 +14,9 @@ impl fmt::Display for Report {
         }
         let (runs, seed) = (self.runs(), self.setup.seed);
         let plural = |count: u64| if count == 1 { "" } else { "s" };
+        if let Some(unfinished) = &self.setup.details.unfinished {
+            write!(f, "unfinished, with {} runs planned: ", unfinished.planned)?;
+        }
         write!(f, "{runs} run{} of ", plural(runs as u64))?;
         write!(f, "{} round{}, seed {seed}; ", self.horizon(), plural(self.horizon()))?;
         writeln!(f, "regret against {}", self.comparator())?;
@@ -76,7 +79,10 @@ fn duration(seconds: f64) -> String {
 }
 
 /// The first column to the left, the others to the right.
-fn write_aligned(f: &mut fmt::Formatter<'_>, rows: &[Vec<String>]) -> fmt::Result {
+pub(in crate::harness) fn write_aligned(
+    f: &mut fmt::Formatter<'_>,
+    rows: &[Vec<String>],
+) -> fmt::Result {
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
     let widths: Vec<usize> = (0..rows[0].len()).filter_map(width).collect();
     for row in rows {

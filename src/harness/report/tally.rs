@@ -3,13 +3,27 @@
 use super::track::Track;
 use super::{check_figure, check_metric_name};
 use crate::Description;
-use crate::harness::Totals;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+/// So many of a policy's first runs have their own curves kept, for quantile bands and plots of single runs.
+pub(in crate::harness) const KEPT_CURVES: usize = 200;
+
+/// What one run of one policy gave. A store keeps these fields, in this order.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(in crate::harness) struct RunRecord {
+    pub description: Description,
+    pub rounds: u64,
+    /// The sum of the rewards.
+    pub reward: f64,
+    /// At each checkpoint, or at the end of the run if that came first.
+    pub regret: Vec<f64>,
+    pub metrics: Vec<(String, Vec<f64>)>,
+    pub seconds: f64,
+}
+
 /// One policy's results over consecutive runs.
-#[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub(in crate::harness) struct Tally {
     first: usize,
     /// For each run.
@@ -19,9 +33,19 @@ pub(in crate::harness) struct Tally {
     pub(super) regret: Track,
     pub(super) metrics: BTreeMap<String, Track>,
     pub(super) seconds: f64,
-    /// What holds of the policy in all these runs. The report saves it, and an old one has none.
-    #[cfg_attr(feature = "serde", serde(skip))]
-    pub(super) description: Option<Description>,
+    /// It is saved apart, since release 0.1 had none of it.
+    #[serde(skip)]
+    pub details: TallyDetails,
+}
+
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub(in crate::harness) struct TallyDetails {
+    /// What holds of the policy in all these runs.
+    pub description: Option<Description>,
+    /// In a shard, a hash of how the policy starts the experiment's first run.
+    pub fingerprint: Option<u64>,
+    /// The regret of the first runs.
+    pub curves: Vec<Vec<f64>>,
 }
 
 impl Tally {
@@ -34,13 +58,8 @@ impl Tally {
     }
 
     /// Adds the next run.
-    pub fn push(
-        &mut self,
-        totals: Totals,
-        regret: &[f64],
-        metrics: impl Iterator<Item = (String, Vec<f64>)>,
-        seconds: f64,
-    ) {
+    pub fn push(&mut self, record: RunRecord, keeps_curve: bool) {
+        let RunRecord { description, rounds, reward, regret, metrics, seconds } = record;
         let earlier = self.runs();
         for (name, curve) in metrics {
             let track = self.metrics.entry(name).or_insert_with(|| Track::zero(earlier.clone()));
@@ -49,17 +68,19 @@ impl Tally {
         for track in self.metrics.values_mut().filter(|track| track.finals.len() == earlier.len()) {
             track.push(earlier.end, &[]);
         }
-        self.regret.push(earlier.end, regret);
-        self.rounds.push(totals.rounds);
-        self.rewards.push(totals.reward / totals.rounds.max(1) as f64);
+        self.regret.push(earlier.end, &regret);
+        self.rounds.push(rounds);
+        self.rewards.push(reward / rounds.max(1) as f64);
         self.seconds += seconds;
+        self.add_description(description);
+        self.details.curves.extend(keeps_curve.then_some(regret));
     }
 
     /// Takes note of the policy that plays further runs.
-    pub fn add_description(&mut self, later: Description) {
-        match &mut self.description {
+    fn add_description(&mut self, later: Description) {
+        match &mut self.details.description {
             Some(description) => description.widen(&later),
-            None => self.description = Some(later),
+            None => self.details.description = Some(later),
         }
     }
 
@@ -82,7 +103,15 @@ impl Tally {
         self.rounds.extend(later.rounds);
         self.rewards.extend(later.rewards);
         self.seconds += later.seconds;
-        later.description.into_iter().for_each(|description| self.add_description(description));
+        if self.details.curves.len() == earlier_runs.len() {
+            let room = KEPT_CURVES.saturating_sub(earlier_runs.len());
+            self.details.curves.extend(later.details.curves.into_iter().take(room));
+        }
+        later
+            .details
+            .description
+            .into_iter()
+            .for_each(|description| self.add_description(description));
     }
 
     /// Whether this could be the tally of `runs` of at most `horizon` rounds.
@@ -93,6 +122,7 @@ impl Tally {
             && self.rewards.iter().all(|&reward| check_figure("", reward).is_ok())
             && self.metrics.keys().all(|name| check_metric_name(name).is_ok())
             && self.metrics.values().chain([&self.regret]).all(|track| track.is_sound(runs.clone()))
+            && self.details.curves.iter().flatten().all(|&regret| check_figure("", regret).is_ok())
             && (0.0..f64::MAX).contains(&self.seconds)
     }
 }

@@ -1,0 +1,65 @@
+//! Where an experiment's stored runs lie, over all the files of its folder.
+
+use super::journal::{Journal, Place};
+use crate::harness::report::RunRecord;
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::PathBuf;
+
+/// It holds no curves, so a store may be far larger than the memory.
+pub(in crate::harness) struct Catalogue {
+    paths: Vec<PathBuf>,
+    /// For each policy, by run and then by file. A run stands twice if two processes have played it.
+    places: Vec<BTreeMap<(usize, usize), Place>>,
+}
+
+impl Catalogue {
+    /// `stale` lists a file's name and a policy's key wherever those runs are not to be used.
+    pub fn new(journals: Vec<Journal>, keys: &[u64], stale: &[(String, u64)]) -> Self {
+        let (mut paths, mut places) = (Vec::new(), vec![BTreeMap::new(); keys.len()]);
+        for (file, journal) in journals.into_iter().enumerate() {
+            let name = journal.name();
+            for (policy, runs) in journal.places {
+                if !stale.iter().any(|(stale, key)| *stale == name && *key == keys[policy]) {
+                    places[policy]
+                        .extend(runs.into_iter().map(|(run, place)| ((run, file), place)));
+                }
+            }
+            paths.push(journal.path);
+        }
+        Self { paths, places }
+    }
+
+    /// A policy's runs, in increasing order.
+    pub fn runs(&self, policy: usize) -> impl Iterator<Item = usize> {
+        let mut last = None;
+        self.places[policy]
+            .keys()
+            .map(|&(run, _)| run)
+            .filter(move |&run| last.replace(run) != Some(run))
+    }
+
+    pub fn reader(&self, policy: usize) -> RunReader<'_> {
+        RunReader { catalogue: self, policy, open: None }
+    }
+}
+
+/// Reads one policy's runs, and keeps the last file open.
+pub(in crate::harness) struct RunReader<'c> {
+    catalogue: &'c Catalogue,
+    policy: usize,
+    open: Option<(usize, File)>,
+}
+
+impl RunReader<'_> {
+    /// The run, if a sound copy of it is stored.
+    pub fn read(&mut self, run: usize) -> Option<RunRecord> {
+        let Catalogue { paths, places } = self.catalogue;
+        places[self.policy].range((run, 0)..(run + 1, 0)).find_map(|(&(_, file), place)| {
+            if self.open.as_ref().is_none_or(|(open, _)| *open != file) {
+                self.open = Some((file, File::open(&paths[file]).ok()?));
+            }
+            place.read(&mut self.open.as_mut()?.1)
+        })
+    }
+}
