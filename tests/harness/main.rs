@@ -23,7 +23,7 @@ use manyarms::{Policy, Result};
 use rand::{Rng, RngExt};
 
 /// Three policies on random instances, with a metric that only some runs record.
-fn race() -> Experiment<'static, Bernoulli> {
+fn race<'a>() -> Experiment<'a, Bernoulli> {
     Experiment::random(|rng| Bernoulli::new([(); 4].map(|()| rng.random())))
         .policy_with("klucb", |env| KlUcb::bernoulli(env.arms()))
         .policy_with("thompson", |env| Thompson::bernoulli(env.arms()))

@@ -51,7 +51,8 @@ fn journals(store: &Path) -> Vec<PathBuf> {
 #[test]
 fn after_an_error_or_a_panic_the_same_program_goes_on_to_the_same_bytes() -> Result<()> {
     for panics in [false, true] {
-        let (store, played) = (tempdir().unwrap(), &AtomicU64::new(0));
+        let store = tempdir().unwrap();
+        let played = &AtomicU64::new(0);
         let watched = |fails: bool| {
             race().threads(1).observe(move |round, _| {
                 played.fetch_add(1, Relaxed);
@@ -80,7 +81,8 @@ fn after_an_error_or_a_panic_the_same_program_goes_on_to_the_same_bytes() -> Res
 
 #[test]
 fn more_runs_or_one_more_policy_cost_only_what_is_new() -> Result<()> {
-    let (store, finished) = (tempdir().unwrap(), &AtomicU64::new(0));
+    let store = tempdir().unwrap();
+    let finished = &AtomicU64::new(0);
     let arms = || Features::from_rows([[1.0, 0.0], [0.0, 1.0], [0.6, 0.6]]);
     let plain = |runs, policies: &[&str]| {
         Experiment::new(Linear::new(arms()?, [0.5, 0.2], 0.3)?)
@@ -213,7 +215,7 @@ fn a_store_of_an_earlier_release_opens() -> Result<()> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/saved/store");
     if !folder.exists() && std::env::var_os("MANYARMS_WRITE_SAVED").is_some() {
         let counted =
-            switching([0.9, 0.4], 30).observe(|round, metrics| metrics.set("run", round.run));
+            switching([0.9, 0.4], 30).observe(|round, metrics| metrics.set("number", round.run));
         counted
             .reference("double", |t| 2.0 * t)
             .title("Kept")
@@ -225,7 +227,7 @@ fn a_store_of_an_earlier_release_opens() -> Result<()> {
     }
     let report = Store::open(folder)?.titled("Kept")?.report()?;
     assert_eq!(report.run_curves("p")?, [[0.0, 5.0, 10.0]; 3]);
-    assert_eq!(report.metric("p", "run")?.values(), [0.0, 1.0, 2.0]);
+    assert_eq!(report.metric("p", "number")?.values(), [0.0, 1.0, 2.0]);
     assert_eq!(report.description("p")?.unwrap().rule(), "Switching");
     assert!(report.plot().svg().contains("double"));
     Ok(())
