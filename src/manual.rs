@@ -12,6 +12,7 @@ pages! {
     data: "docs/data.md",
     experiments: "docs/experiments.md",
     extending: "docs/extending.md",
+    figures: "docs/figures.md",
     late_feedback: "docs/late-feedback.md",
     logs: "docs/logs.md",
     saved_state: "docs/saved-state.md",

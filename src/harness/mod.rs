@@ -32,8 +32,8 @@ pub use {
     boxed::{Boxable, BoxedPolicy},
     experiment::{AnyPolicy, Experiment, Metrics},
     number::Number,
-    plot::Plot,
-    report::{Curve, Report, Summary},
+    plot::{Figure, Plot, Styles},
+    report::{Curve, Report, Summary, Table},
     store::Store,
     sweep::Sweep,
 };

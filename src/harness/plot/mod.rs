@@ -1,19 +1,39 @@
 //! Plots of curves and points.
+//!
+//! A [`Plot`] holds data, and a [`Figure`] holds plots. `chart` turns each plot into shapes, and
+//! `layout` puts those on a page with the text and the legend. `svg` and `pgfplots` only write the
+//! page down.
 
 mod axis;
-mod draw;
+mod chart;
+mod figure;
+mod layout;
+mod legend;
+mod pgfplots;
+mod shape;
+mod styles;
+mod svg;
+pub(super) mod tex;
+mod text;
+mod thin;
 
-use crate::files::Staged;
-use crate::{Error, Result};
+pub use figure::Figure;
+pub(super) use figure::write_text;
+pub use styles::Styles;
+
+use crate::Result;
+use axis::Scale;
+use figure::{Size, check_name};
+use std::ops::RangeBounds;
 use std::path::Path;
 
-/// A plot of named series, written as SVG.
+/// A plot of named series, written as SVG or as pgfplots source.
 ///
-/// Colours are safe for the colour-blind, and come round again with other dashes after eight
-/// series. Series of one name share their colour and their legend entry, and an empty name has no
-/// entry. The legend lists curves in the order of their ends. A point that is not finite, or not
-/// positive on a log axis, leaves a gap in its line, and the small print says so. A band that
-/// reaches beyond an axis runs to the edge of the plot.
+/// Series differ in colour, dashes and marker, so they can be told apart by the colour-blind and in
+/// grey print. Series of one name share their look and their legend entry, and an empty name has no
+/// entry. A point that is not finite, or not positive on a log axis, leaves a gap in its line, and
+/// the small print says so. A band that reaches beyond an axis runs to the edge of the plot. Names
+/// and labels are plain text, never markup.
 ///
 /// ```
 /// use manyarms::harness::Plot;
@@ -31,11 +51,13 @@ use std::path::Path;
 pub struct Plot {
     title: String,
     note: String,
-    x_label: String,
-    y_label: String,
-    log_x: bool,
-    log_y: bool,
+    x: Scale,
+    y: Scale,
     series: Vec<Series>,
+    styles: Styles,
+    /// The names that are picked out.
+    picked: Vec<String>,
+    size: Option<Size>,
 }
 
 #[derive(Clone, Debug)]
@@ -50,6 +72,7 @@ enum Kind {
     Line,
     Points,
     Reference,
+    Trace,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -63,7 +86,9 @@ struct Point {
 impl Plot {
     /// An empty plot with labelled axes.
     pub fn new(x_label: impl Into<String>, y_label: impl Into<String>) -> Self {
-        Self { x_label: x_label.into(), y_label: y_label.into(), ..Self::default() }
+        let mut plot = Self::default();
+        (plot.x.label, plot.y.label) = (x_label.into(), y_label.into());
+        plot
     }
 
     /// Sets the heading.
@@ -76,14 +101,60 @@ impl Plot {
         Self { note: note.into(), ..self }
     }
 
+    /// Replaces the label of the horizontal axis.
+    pub fn x_label(mut self, label: impl Into<String>) -> Self {
+        self.x.label = label.into();
+        self
+    }
+
+    /// Replaces the label of the vertical axis.
+    pub fn y_label(mut self, label: impl Into<String>) -> Self {
+        self.y.label = label.into();
+        self
+    }
+
     /// Makes the horizontal axis logarithmic.
-    pub fn log_x(self) -> Self {
-        Self { log_x: true, ..self }
+    pub fn log_x(mut self) -> Self {
+        self.x.log = true;
+        self
     }
 
     /// Makes the vertical axis logarithmic.
-    pub fn log_y(self) -> Self {
-        Self { log_y: true, ..self }
+    pub fn log_y(mut self) -> Self {
+        self.y.log = true;
+        self
+    }
+
+    /// Sets one end of the horizontal axis or both, as in `100.0..` or `0.0..=1e4`. The vertical axis
+    /// then fits what is left in sight.
+    ///
+    /// A log axis leaves an end at or below 0 to the data. Fails unless the ends rise and are at most
+    /// 10¹⁵⁰ in size.
+    pub fn x_limits(self, limits: impl RangeBounds<f64>) -> Result<Self> {
+        Ok(Self { x: self.x.limited(limits)?, ..self })
+    }
+
+    /// Sets one end of the vertical axis or both, as [`x_limits`](Self::x_limits) does.
+    pub fn y_limits(self, limits: impl RangeBounds<f64>) -> Result<Self> {
+        Ok(Self { y: self.y.limited(limits)?, ..self })
+    }
+
+    /// Sets the printed size in inches, as [`Figure::size`] does. A panel's own size is not used.
+    pub fn size(self, width: f64, height: f64) -> Result<Self> {
+        Ok(Self { size: Some(Size::inches(width, height)?), ..self })
+    }
+
+    /// Takes the series' looks and proper names from `styles`.
+    pub fn styled(self, styles: &Styles) -> Self {
+        Self { styles: styles.clone(), ..self }
+    }
+
+    /// Picks out a series: it is drawn bold and on top, and those not picked turn grey. Reference
+    /// curves stay as they are. Fails unless a series of this name has been added.
+    pub fn highlight(mut self, name: &str) -> Result<Self> {
+        check_name(name, std::slice::from_ref(&self))?;
+        self.picked.push(name.into());
+        Ok(self)
     }
 
     /// Adds a line through points `(x, y)`.
@@ -111,6 +182,11 @@ impl Plot {
         self.with(name.into(), Kind::Line, points.into_iter())
     }
 
+    /// Adds a thin, faint line through points `(x, y)`, for one run among many of that name.
+    pub fn trace(self, name: impl Into<String>, xy: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        self.with(name.into(), Kind::Trace, xy.into_iter().map(without_band))
+    }
+
     /// Adds a marker at each point `(x, y)`.
     pub fn points(self, name: impl Into<String>, xy: impl IntoIterator<Item = (f64, f64)>) -> Self {
         self.with(name.into(), Kind::Points, xy.into_iter().map(without_band))
@@ -130,16 +206,18 @@ impl Plot {
 
     /// The plot as an SVG document.
     pub fn svg(&self) -> String {
-        draw::svg(self)
+        Figure::from(self.clone()).svg()
     }
 
-    /// Writes the plot to an SVG file, whole or not at all. Its folder is made if need be.
+    /// The plot as LaTeX source, as [`Figure::pgfplots`] gives it.
+    pub fn pgfplots(&self) -> String {
+        Figure::from(self.clone()).pgfplots()
+    }
+
+    /// Writes the plot to a file, as [`Figure::save`] does: pgfplots source if its name ends in
+    /// `.tex`, and otherwise SVG.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let path = path.as_ref();
-        if let Some(folder) = path.parent() {
-            std::fs::create_dir_all(folder).map_err(|cause| Error::io(folder, cause))?;
-        }
-        Staged::write(path, |out| out.write_all(self.svg().as_bytes()))?.commit()
+        Figure::from(self.clone()).save(path)
     }
 
     fn with(

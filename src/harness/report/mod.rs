@@ -3,6 +3,7 @@
 mod csv;
 mod files;
 mod interval;
+mod latex;
 mod merge;
 mod plots;
 mod setup;
@@ -12,12 +13,14 @@ mod tally;
 mod track;
 
 pub(super) use csv::write_sweep;
+pub use latex::Table;
 pub(super) use setup::*;
 pub use summary::{Curve, Summary};
 pub(super) use table::write_aligned;
 use tally::TallyDetails;
 pub(super) use tally::{KEPT_CURVES, RunRecord, Tally};
 
+use super::Styles;
 use crate::{Description, Error, Result};
 use interval::ROUND_OFF;
 use std::collections::BTreeSet;
@@ -37,6 +40,8 @@ pub struct Report {
     references: Vec<(String, Vec<(f64, f64)>)>,
     /// The checkpoints, up to the end of the longest run.
     rounds: Vec<u64>,
+    /// How the policies are drawn and named. It is not saved.
+    styles: Styles,
 }
 
 saved! {
@@ -77,7 +82,14 @@ impl Report {
         for curve in tallies.iter_mut().flat_map(|tally| &mut tally.details.curves) {
             curve.resize(rounds.len(), curve.last().copied().unwrap_or(0.0));
         }
-        Ok(Self { setup, shard, tallies, references: Vec::new(), rounds })
+        Ok(Self {
+            setup,
+            shard,
+            tallies,
+            references: Vec::new(),
+            rounds,
+            styles: Styles::default(),
+        })
     }
 
     pub(super) fn with_references(
@@ -100,7 +112,7 @@ impl Report {
             .map(|policy| (self.setup.policies[policy].clone(), self.tallies[policy].clone()))
             .unzip();
         let report = Self::new(Setup { policies, ..self.setup.clone() }, self.shard, tallies)?;
-        Ok(Self { references: self.references.clone(), ..report })
+        Ok(Self { references: self.references.clone(), styles: self.styles(), ..report })
     }
 
     /// The same report with no metrics, for a table that they would crowd.

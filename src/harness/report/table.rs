@@ -29,7 +29,7 @@ impl fmt::Display for Report {
 }
 
 impl Report {
-    fn rows(&self) -> Vec<Vec<String>> {
+    pub(super) fn rows(&self) -> Vec<Vec<String>> {
         let mut ranked: Vec<_> =
             self.entries().map(|(name, tally)| (name, tally, summary(&tally.regret))).collect();
         ranked.sort_by(|(.., a), (.., b)| a.mean.total_cmp(&b.mean));
