@@ -153,7 +153,7 @@ fn a_report_is_cut_down_and_keeps_chosen_checkpoints_and_single_runs() -> Result
     assert_eq!(ends, report.regret("exp3")?.values()[..200]);
     assert_eq!(
         files(&report.only(["exp3", "klucb"])?),
-        files(&chosen().only(["exp3", "klucb"])?.run()?)
+        files(&chosen().only(["exp3", "klucb"])?.run()?.styled(&report.styles()))
     );
     assert_eq!(report.without_metrics().metrics().count(), 0);
 
