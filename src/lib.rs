@@ -51,6 +51,7 @@ mod version;
 pub mod adapt;
 pub mod bounds;
 pub mod combinatorial;
+pub mod contextual;
 #[cfg(feature = "harness")]
 pub mod data;
 pub mod env;

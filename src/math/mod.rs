@@ -11,6 +11,7 @@ pub(crate) mod span;
 mod split_mix;
 mod subset;
 mod sum_tree;
+mod symmetric;
 pub(crate) mod vector;
 
 pub use crate::select::argmax;
@@ -20,3 +21,4 @@ pub(crate) use round_off::{ROUND_OFF, nearly_equal, tie_floor};
 pub(crate) use split_mix::SplitMix;
 pub(crate) use subset::Subset;
 pub(crate) use sum_tree::SumTree;
+pub(crate) use symmetric::Symmetric;

@@ -1,6 +1,7 @@
 //! What is learnt: the statistics and posteriors that policies are rules on.
 
 mod arms;
+mod contextual;
 mod glm;
 mod gp;
 mod linear;
@@ -9,6 +10,7 @@ mod refits;
 mod ridge;
 
 pub use arms::*;
+pub use contextual::*;
 pub use glm::*;
 pub use gp::*;
 pub(crate) use linear::*;

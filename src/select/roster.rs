@@ -72,6 +72,12 @@ impl Roster {
         (0..self.is_retired.len()).filter(|&arm| self.is_retired[arm])
     }
 
+    /// The arms that are not retired, in increasing order.
+    #[inline]
+    pub fn in_play(&self, arms: usize) -> impl Iterator<Item = usize> + Clone {
+        (0..arms).filter(|&arm| !self.is_retired(arm))
+    }
+
     /// The other arms in increasing order, or `None` if those are all the arms.
     #[inline]
     pub fn remaining(&self) -> Option<Arc<[usize]>> {

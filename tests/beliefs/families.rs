@@ -8,6 +8,7 @@ use crate::common::rules::Widest;
 use crate::figures::Figures;
 use manyarms::adapt::{Batched, Delay, Delayed, IgnoreContext, Restarting, ScheduledRestarts};
 use manyarms::combinatorial::{CombThompson, CombUcb, Escb};
+use manyarms::contextual::{FastCb, LogisticUcb, SparseGpUcb, SquareCb};
 use manyarms::data::Encoder;
 use manyarms::glm::{GlmUcb, LaplaceTs, Link};
 use manyarms::harness::Experiment;
@@ -17,7 +18,7 @@ use manyarms::lipschitz::{CklUcb, Discretised, Hoo, Oslb, Poslb};
 use manyarms::mab::*;
 use manyarms::math::Family;
 use manyarms::mdp::{LsviUcb, UcbVi};
-use manyarms::model::{GpPosterior, GraphPosterior, GraphPrior};
+use manyarms::model::{GpPosterior, GraphPosterior, GraphPrior, LogisticModel};
 use manyarms::ranking::{CascadeThompson, Pie, Rba, SlottedKlUcb, SlottedUcb};
 use manyarms::space::kernels::{Matern, Polynomial, Rbf};
 use manyarms::space::*;
@@ -44,6 +45,7 @@ pub fn check_all(audit: &mut Audit) -> Result<()> {
         linear_ucb,
         linear_thompson,
         glm,
+        contextual,
         kernel,
         spectral,
         lipschitz,
@@ -350,6 +352,23 @@ fn on_points(posterior: &GpPosterior<impl Kernel>, f: Figures) -> Figures {
         .and("posterior means", posterior.means())
         .and("deviations", posterior.deviations())
         .and("information gain", posterior.information_gain())
+}
+
+fn contextual(audit: &mut Audit) -> Result<()> {
+    const CONTEXT: &[f64] = &[0.5, -0.4, 0.3, 0.0];
+    audit.check("logistic-ucb", LogisticUcb::new(2, 1)?, |p, f| {
+        f.each("scores", 3, |arm| p.model().score(CONTEXT, arm)).and("exploration", p.exploration())
+    });
+    audit.check("sparse-gp-ucb-clicks sparse-gp-ucb-real", SparseGpUcb::real(2, 1)?, |p, f| {
+        f.each("scores", 3, |arm| p.model().score(CONTEXT, arm)).and("exploration", p.exploration())
+    });
+    audit.check("fast-cb-logistic", FastCb::new(LogisticModel::new(2, 1)?)?, |p, f| {
+        f.chances(p, CONTEXT, 3)
+    });
+    audit.check("square-cb-ridge", SquareCb::new(LinUcb::disjoint(2, 1)?)?, |p, f| {
+        f.chances(p, CONTEXT, 3)
+    });
+    Ok(())
 }
 
 fn kernel(audit: &mut Audit) -> Result<()> {

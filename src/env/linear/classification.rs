@@ -7,11 +7,14 @@ use std::sync::Arc;
 /// The context is the row's features. The right class pays 1 and any other 0, so regret counts
 /// mistakes and the mean reward is the progressive accuracy. The rounds end with the rows, which
 /// come in a new random order in each run unless [`in_order`](Self::in_order).
-/// `data::ClassificationFile` reads one from a CSV file.
+/// [`with_clicks`](Self::with_clicks) makes the rewards noisy. `data::ClassificationFile` reads one
+/// from a CSV file.
 #[derive(Clone, Debug)]
 pub struct Classification {
     data: Arc<Labelled>,
     shuffles: bool,
+    /// The chances that a wrong class and the right one pay, unless they are 0 and 1.
+    clicks: Option<[f64; 2]>,
     /// The rows, of which the first `shown` have been shown.
     order: Vec<usize>,
     shown: usize,
@@ -66,7 +69,7 @@ impl Classification {
         let order = (0..labels.len()).collect();
         let context = vec![0.0; contexts.levels.len()];
         let data = Labelled { contexts, labels, classes }.into();
-        let mut env = Self { data, shuffles: true, order, shown: 0, context };
+        let mut env = Self { data, shuffles: true, clicks: None, order, shown: 0, context };
         env.write_context();
         Ok(env)
     }
@@ -78,6 +81,18 @@ impl Classification {
         (self.shuffles, self.shown) = (false, 0);
         self.write_context();
         self
+    }
+
+    /// Lets the right class pay 1 with the chance `right`, and any other with the chance `wrong`. Regret
+    /// still counts wrong choices. Fails unless `0 ≤ wrong < right ≤ 1`.
+    pub fn with_clicks(mut self, right: f64, wrong: f64) -> Result<Self> {
+        check::unit("the right class's chance of a click", right)?;
+        if check::unit("a wrong class's chance of a click", wrong)? >= right {
+            let expected = format_args!("less than the right class's, {right}");
+            return Err(Error::invalid("a wrong class's chance of a click", wrong, expected));
+        }
+        self.clicks = Some([wrong, right]);
+        Ok(self)
     }
 
     /// The number of rows, and so of rounds.
@@ -144,9 +159,13 @@ impl Environment for Classification {
     }
 
     #[inline]
-    fn play(&mut self, &arm: &usize, _: &mut dyn Rng) -> Result<Outcome<f64>> {
-        let reward = f64::from(check::index("arm", arm, self.data.classes.len())? == self.label());
-        Ok(Outcome { feedback: reward, reward, regret: 1.0 - reward })
+    fn play(&mut self, &arm: &usize, rng: &mut dyn Rng) -> Result<Outcome<f64>> {
+        let is_right = check::index("arm", arm, self.data.classes.len())? == self.label();
+        let is_paid = self
+            .clicks
+            .map_or(is_right, |chances| rng.random::<f64>() < chances[usize::from(is_right)]);
+        let reward = f64::from(is_paid);
+        Ok(Outcome { feedback: reward, reward, regret: f64::from(!is_right) })
     }
 
     fn comparator(&self) -> &str {

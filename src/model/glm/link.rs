@@ -55,7 +55,7 @@ impl Link {
     }
 
     #[inline]
-    fn mean_and_slope(self, z: f64) -> (f64, f64) {
+    pub(crate) fn mean_and_slope(self, z: f64) -> (f64, f64) {
         match self {
             Self::Identity => (z, 1.0),
             Self::Logistic => {
