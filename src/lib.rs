@@ -16,7 +16,7 @@
 //! | For | See |
 //! |---|---|
 //! | separate arms: stochastic, adversarial, drifting | [`mab`] |
-//! | arms or contexts with features | [`linear`], [`glm`] |
+//! | arms or contexts with features | [`linear`], [`glm`], [`contextual`] |
 //! | smooth functions and graphs | [`kernel`], [`spectral`] |
 //! | a known structure, and policies that chase its lower bound | [`lipschitz`], [`structured`] |
 //! | lists, sets and episodes | [`ranking`], [`combinatorial`], [`mdp`] |

@@ -11,6 +11,7 @@ mod rivals;
 
 mod batches;
 mod combinatorial;
+mod contextual;
 mod defaults;
 mod drift;
 mod glm;
@@ -67,6 +68,7 @@ const FAMILIES: &[Family] = families![
     drift,
     linear,
     glm,
+    contextual,
     kernel,
     spectral,
     influence,
