@@ -14,6 +14,7 @@ pages! {
     extending: "docs/extending.md",
     figures: "docs/figures.md",
     late_feedback: "docs/late-feedback.md",
+    live: "docs/live.md",
     logs: "docs/logs.md",
     saved_state: "docs/saved-state.md",
     combinatorial: "docs/policies/combinatorial.md",

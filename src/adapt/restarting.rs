@@ -316,6 +316,7 @@ impl<P> Restarting<P> {
     }
 }
 
+/// Retire an arm here, and not before the policy is wrapped, so that it is not probed either.
 impl<P: Retire<Context = (), Action = usize, Feedback = f64> + Clone> Retire for Restarting<P> {
     fn retire(&mut self, arm: usize) -> Result<()> {
         check::index("arm", arm, self.detectors.len())?;

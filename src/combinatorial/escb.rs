@@ -1,5 +1,6 @@
 use super::items::Items;
 use super::kl_bonus;
+use crate::live::{Totals, WarmStart};
 use crate::math::Family;
 use crate::math::tie_floor;
 use crate::model::{ArmStatistics, KlUcbRule};
@@ -213,6 +214,14 @@ impl<O: Oracle> Policy for Escb<O> {
             .with("index", if self.kl { "KL" } else { "closed form" })
             .with("f", if is_default { "ln t" } else { "ln t + 4n ln ln t" });
         self.items.family.describe(rule)
+    }
+}
+
+impl<O: Oracle> WarmStart for Escb<O> {
+    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+        self.items.record_totals(totals)?;
+        (0..totals.len()).for_each(|item| self.terms[item] = term(&self.items, item));
+        Ok(())
     }
 }
 

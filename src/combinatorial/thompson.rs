@@ -1,4 +1,5 @@
 use super::items::Items;
+use crate::live::{Totals, WarmStart};
 use crate::math::Family;
 use crate::model::{ArmStatistics, Posterior};
 use crate::select::Thinning;
@@ -182,6 +183,16 @@ impl<O: Oracle> Policy for CombThompson<O> {
         let is_default = is_flat || default_prior(oracle).is_ok_and(|prior| prior == self.prior);
         let origin = Origin::of(is_flat && !is_approximate, is_default);
         self.prior.describe(Description::new("combinatorial Thompson sampling", origin))
+    }
+}
+
+impl<O: Oracle> WarmStart for CombThompson<O> {
+    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+        self.items.record_totals(totals)?;
+        if let Some(thinning) = &mut self.thinning {
+            *thinning = Thinning::new(totals.len(), beliefs(self.prior, &self.items.statistics));
+        }
+        Ok(())
     }
 }
 

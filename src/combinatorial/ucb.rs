@@ -1,4 +1,5 @@
 use super::items::Items;
+use crate::live::{Totals, WarmStart};
 use crate::math::Family;
 use crate::model::{ArmStatistics, UcbRule};
 use crate::select::IndexSelector;
@@ -137,6 +138,16 @@ impl<O: Oracle> Policy for CombUcb<O> {
         let is_times = |factor: f64| self.exploration == factor * self.items.variance();
         Description::new("CombUCB1", Origin::of(is_times(6.0), is_times(2.0)))
             .with("α", self.exploration)
+    }
+}
+
+impl<O: Oracle> WarmStart for CombUcb<O> {
+    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+        self.items.record_totals(totals)?;
+        if let Some(selector) = &mut self.selector {
+            *selector = IndexSelector::new(*selector.rule(), self.items.statistics.clone());
+        }
+        Ok(())
     }
 }
 

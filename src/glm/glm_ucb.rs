@@ -1,8 +1,8 @@
 use super::filippi_ucb::{FilippiUcb, NormBounds};
-use crate::Result;
 use crate::linear::arms::{ArmList, Shared};
 use crate::linear::{ArmSet, Exact, LinearPolicy, Optimism, Radius};
 use crate::model::{LinearModel, OnlineGlm};
+use crate::{Error, Result};
 
 /// GLM-UCB with the width of the Laplace approximation.
 ///
@@ -40,13 +40,22 @@ impl<A: ArmSet<Action = usize>> GlmUcb<A> {
 impl<L: ArmList<M>, M: LinearModel> GlmUcb<Shared<L, M>> {
     /// The setting of the theorem: a [`FilippiUcb`] with the stated `λ`, or that of the fixed prior.
     /// Its regret is many times the
-    /// default's. Fails after the first update, or if a fixed arm is longer than its bound.
+    /// default's. Fails after the first update or retirement, or if a fixed arm is longer than its bound.
     pub fn theory(self, bounds: NormBounds, delta: f64) -> Result<FilippiUcb<Shared<L, M>>> {
-        FilippiUcb::over(self.with_fixed_prior()?.arms, Radius::LogDet { delta }, Some(bounds))
+        FilippiUcb::over(self.into_arms()?, Radius::LogDet { delta }, Some(bounds))
     }
 
-    /// The same rule with a constant `ρ`, as most experiments run it. Fails after the first update.
+    /// The same rule with a constant `ρ`, as most experiments run it. Fails after the first update or retirement.
     pub fn filippi(self, exploration: f64) -> Result<FilippiUcb<Shared<L, M>>> {
-        FilippiUcb::over(self.with_fixed_prior()?.arms, Radius::Constant(exploration), None)
+        FilippiUcb::over(self.into_arms()?, Radius::Constant(exploration), None)
+    }
+
+    fn into_arms(self) -> Result<Shared<L, M>> {
+        if self.roster.has_retired() {
+            return Err(Error::other(
+                "Filippi's rule chooses among all the arms, and some are retired",
+            ));
+        }
+        Ok(self.with_fixed_prior()?.arms)
     }
 }

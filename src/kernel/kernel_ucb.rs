@@ -42,7 +42,9 @@ impl<K: Kernel> KernelUcb<K> {
         let root = check::positive("regulariser", regulariser)?.sqrt();
         let fixed = self.with_fixed_prior()?;
         let exploration = Exploration { noise: Some(fixed.reward_noise()), ..fixed.exploration };
-        let policy = Self::exploring(exploration, fixed.posterior.into_inner().with_noise(root)?);
+        let mut policy =
+            Self::exploring(exploration, fixed.posterior.into_inner().with_noise(root)?);
+        policy.roster = fixed.roster;
         match exploration.radius {
             Radius::LogDet { delta } => policy.theory(exploration.norm_bound, delta),
             _ => Ok(policy),

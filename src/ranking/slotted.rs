@@ -209,9 +209,7 @@ impl<R: IndexRule> WarmStart for Slotted<R> {
         let totals =
             RewardRange::default().admit_totals_of(totals, Family::Bernoulli, self.statistics())?;
         self.selector.add_totals(&totals);
-        let readings = totals.iter().map(|item| item.count());
-        self.rounds +=
-            readings.clone().fold(readings.sum::<u64>().div_ceil(self.slots as u64), u64::max);
+        self.rounds += Totals::fewest_rounds(&totals, self.slots);
         Ok(())
     }
 }

@@ -45,8 +45,15 @@ impl Shortlist {
         }
     }
 
+    /// A whole search that computes the score of each of these arms.
+    #[inline(never)]
+    pub fn scan(&mut self, arms: &[usize], score: impl Fn(usize) -> f64) {
+        self.start(arms.len());
+        arms.iter().for_each(|&arm| self.offer(arm, score(arm)));
+    }
+
     /// The arm of largest score, uniform among ties.
-    #[inline]
+    #[inline(always)]
     pub fn winner(&self, rng: &mut dyn Rng) -> usize {
         let position = if self.arms.len() > 1 { argmax(&self.scores, rng) } else { 0 };
         self.arms.get(position).copied().unwrap_or(0)

@@ -30,8 +30,7 @@ impl<'a> UpperBound<'a> {
     /// `x'θ + radius ‖x‖_{V⁻¹}` under one model.
     #[inline(always)]
     pub fn new(arms: ArmTable<'a>, model: &'a Versioned<impl LinearModel>, radius: f64) -> Self {
-        let tracked = model.as_tracked().filter(|_| !matches!(arms, ArmTable::Masked(..)));
-        let widths = model.ridge();
+        let (widths, tracked) = (model.ridge(), model.as_tracked());
         Self { arms, widths, tracked, linked: None, radius, version: model.version() }
     }
 
@@ -118,6 +117,10 @@ impl TableSelector {
             vectorised!(_ => for (score, variance) in search.means.iter_mut().zip(&*moments.variances) {
                 *score = closeness(*score - target, variance.sqrt());
             });
+            if let ArmTable::Masked(_, offered) = arms {
+                search.shortlist.scan(offered, |arm| search.means[arm]);
+                return Ok(search.shortlist.winner(rng));
+            }
             return Ok(argmax(&search.means, rng));
         }
         arms.products_and_squares(model.estimate(), &mut search.means, &mut search.bounds)?;
@@ -143,7 +146,7 @@ struct TableSearch {
 }
 
 impl TableSearch {
-    #[inline]
+    #[inline(always)]
     fn run(&mut self, index: UpperBound) -> Result<()> {
         let UpperBound { arms, widths, tracked, linked, radius, .. } = index;
         if let Some(model) = tracked {
@@ -153,6 +156,11 @@ impl TableSearch {
                 products(model.features(), estimate, &mut self.means);
                 link.apply(&mut self.means);
                 means = &self.means;
+            }
+            if let ArmTable::Masked(_, offered) = arms {
+                self.shortlist
+                    .scan(offered, |arm| means[arm] + radius * moments.variances[arm].sqrt());
+                return Ok(());
             }
             self.shortlist.search_moments(
                 means,

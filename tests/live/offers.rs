@@ -6,13 +6,13 @@ use manyarms::adapt::{Restarting, ScheduledRestarts};
 use manyarms::env::{Arms, Bernoulli, Cascade, DisjointLinear, Response};
 use manyarms::glm::{GlmUcb, LaplaceTs, Link};
 use manyarms::harness::simulate;
-use manyarms::kernel::{GpUcb, KernelTs};
+use manyarms::kernel::{GpUcb, KernelTs, KernelUcb};
 use manyarms::linear::{DiscountedLinUcb, LinTs, LinTsUcb, LinUcb};
 use manyarms::live::{Restrict, Retire};
 use manyarms::mab::*;
 use manyarms::math::Family;
 use manyarms::ranking::{CascadeThompson, Rba, SlottedKlUcb, SlottedUcb};
-use manyarms::space::{Features, Graph, Metric, PositionRewards, Region};
+use manyarms::space::{Features, Graph, Metric, PositionRewards, Region, kernels::Rbf};
 use manyarms::structured::{self, Lipschitz, StructuredImed, Unimodal, Unstructured};
 use manyarms::{Environment, Policy, Result};
 use std::fmt::Debug;
@@ -221,6 +221,25 @@ fn lin_ucb_plays_the_largest_index_on_offer() -> Result<()> {
 }
 
 #[test]
+fn a_short_list_of_many_linear_arms_is_scored_as_a_long_one() -> Result<()> {
+    let mut env = manyarms::env::Linear::random(60, 4, 1.0, 0.3, &mut rng(1))?;
+    let (mut policy, rng) = (DiscountedLinUcb::new(env.features().clone(), 0.99)?, &mut rng(2));
+    for round in 0..200 {
+        let allowed = Vec::from_iter((round % 7..60).step_by([2, 20][round % 2]));
+        let arm = policy.select_allowed(&(), &allowed, rng)?;
+        let index = |arm: &usize| {
+            policy.mean(&(), arm).unwrap() + policy.exploration() * policy.width(&(), arm).unwrap()
+        };
+        assert!(
+            allowed.contains(&arm)
+                && allowed.iter().all(|rival| index(rival) <= index(&arm) + 1e-9)
+        );
+        policy.update(&(), &arm, &env.play(&arm, rng)?.feedback)?;
+    }
+    Ok(())
+}
+
+#[test]
 fn structured_imed_keeps_to_the_arms_on_offer_where_its_evidence_holds() -> Result<()> {
     offers(StructuredImed::new(Lipschitz::new(
         &Metric::evenly_spaced(6)?,
@@ -243,6 +262,29 @@ fn structured_imed_keeps_to_the_arms_on_offer_where_its_evidence_holds() -> Resu
         let reward = env.play(&arm, rng)?.feedback;
         policy.update(&(), &arm, &reward).and(plain.update(&(), &arm, &reward))?;
     }
+    Ok(())
+}
+
+#[test]
+fn a_setter_keeps_the_retired_arms() -> Result<()> {
+    fn without_two<P: Retire>(mut policy: P) -> Result<P> {
+        policy.retire(2).map(|()| policy)
+    }
+    let points = Region::unit(1)?.grid(6)?;
+    let kernel = without_two(KernelUcb::new(points.clone(), Rbf::new(0.2)?, 0.1)?)?;
+    assert_eq!(kernel.with_regulariser(0.5)?.probability(&(), &2), Some(0.0));
+    assert_eq!(without_two(KlUcb::bernoulli(6)?)?.plus()?.probability(&(), &2), Some(0.0));
+    assert_eq!(without_two(Exp3::new(6)?)?.with_horizon(100)?.probability(&(), &2), Some(0.0));
+    assert_eq!(
+        without_two(LinUcb::new(points.clone())?)?.theory(0.1)?.probability(&(), &2),
+        Some(0.0)
+    );
+    let prior = manyarms::model::Posterior::beta(2.0, 1.0)?;
+    assert_eq!(
+        without_two(Thompson::bernoulli(6)?)?.with_prior(prior)?.probability(&(), &2),
+        Some(0.0)
+    );
+    assert!(without_two(GlmUcb::new(points, Link::Logistic)?)?.filippi(1.0).is_err());
     Ok(())
 }
 

@@ -2,6 +2,7 @@
 
 use crate::common::{play, rng};
 use crate::{MEANS, OnArms, assert_close};
+use manyarms::combinatorial::{CombThompson, CombUcb, Escb};
 use manyarms::env::Bernoulli;
 use manyarms::glm::{GlmUcb, LaplaceTs, Link};
 use manyarms::kernel::{GpUcb, KernelTs};
@@ -11,7 +12,9 @@ use manyarms::mab::*;
 use manyarms::math::Family;
 use manyarms::model::{Posterior, Ridge};
 use manyarms::ranking::{CascadeThompson, SlottedKlUcb};
-use manyarms::space::{Concave, Features, Graph, Metric, PositionRewards, Region, kernels::Rbf};
+use manyarms::space::{
+    Concave, Features, Graph, Metric, PositionRewards, Region, TopM, kernels::Rbf,
+};
 use manyarms::structured::{
     self, Lipschitz, Shaped, Structure, StructuredImed, Unimodal, Unstructured,
 };
@@ -209,6 +212,27 @@ fn a_billion_plays_settle_the_choice() -> Result<()> {
         [slotted.select(&(), &mut rng(1))?, thompson.select(&(), &mut rng(1))?],
         [[3, 4]; 2]
     );
+    Ok(())
+}
+
+#[test]
+fn totals_of_items_settle_the_best_set() -> Result<()> {
+    fn best_set(
+        mut policy: impl WarmStart<Context = (), Action = Vec<usize>>,
+        items: usize,
+    ) -> Result<Vec<usize>> {
+        let mut totals = billions(1.0, 0.0).to_vec();
+        totals.resize(items, totals[0]);
+        policy.update_totals(&(), &totals)?;
+        policy.select(&(), &mut rng(1))
+    }
+    // Among many items, the policies choose by their fast paths.
+    for items in [6, 100] {
+        let pairs = TopM::new(items, 2)?;
+        assert_eq!(best_set(CombUcb::new(pairs.clone())?, items)?, [3, 4]);
+        assert_eq!(best_set(CombThompson::new(pairs.clone())?, items)?, [3, 4]);
+        assert_eq!(best_set(Escb::new(pairs)?, items)?, [3, 4]);
+    }
     Ok(())
 }
 

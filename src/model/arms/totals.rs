@@ -64,6 +64,12 @@ impl Totals {
         self.count as f64 * self.variance.unwrap_or(0.0)
     }
 
+    /// The fewest rounds that could give these admitted totals, if a round plays up to `size` different arms.
+    pub(crate) fn fewest_rounds(totals: &[Self], size: usize) -> u64 {
+        let counts = totals.iter().map(|arm| arm.count);
+        counts.clone().fold(counts.sum::<u64>().div_ceil(size.max(1) as u64), u64::max)
+    }
+
     /// The totals of the same rewards, once `low..=high` is mapped onto `[0, 1]`.
     pub(super) fn rescaled(self, low: f64, high: f64) -> Self {
         let (count, width) = (self.count as f64, high - low);

@@ -36,7 +36,7 @@ pub trait GaussianPosterior: Calibrated {
     /// all is as it was.
     fn add_totals(&mut self, totals: &[Totals]) -> Result<()>;
 
-    /// Learns from each arm's totals, and fits any learnt prior again.
+    /// Learns from each arm's totals, and fits a learnt prior again if that many rewards make it due.
     fn update_totals(&mut self, totals: &[Totals]) -> Result<()> {
         let (arms, rounds) = (self.statistics().arms(), self.statistics().rounds());
         let is_stated = self.calibration().is_none_or(|calibration| calibration.is_stated());

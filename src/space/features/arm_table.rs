@@ -117,6 +117,18 @@ impl<'a> ArmTable<'a> {
                 features.products_and_squares(weights, products, squares);
             }
             Rows(rows) => rows.products_and_squares(weights, products, squares)?,
+            // A vectorised pass over all arms is then faster. The sign of a square marks those on offer.
+            Masked(features, allowed) if allowed.len() * LANES > features.arms() => {
+                features.products_and_squares(weights, products, squares);
+                allowed.iter().for_each(|&arm| squares[arm] = -squares[arm]);
+                for (product, square) in products.iter_mut().zip(squares.iter_mut()) {
+                    (*product, *square) = if square.is_sign_negative() {
+                        (*product, -*square)
+                    } else {
+                        (f64::NAN, 0.0)
+                    };
+                }
+            }
             Masked(features, allowed) => {
                 products.resize(features.arms());
                 squares.resize(features.arms());
