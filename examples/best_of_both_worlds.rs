@@ -33,8 +33,11 @@ fn main() -> ExitCode {
         let rounds = race.horizon as usize;
         let arms =
             Bernoulli::new(std::array::from_fn::<_, ARMS, _>(|arm| mean(arm, 0.5 - GAP / 2.0)))?;
-        let first = race.prepare(enter(Experiment::new(arms).title("Stochastic arms"))?)?;
-        let tables = Experiment::random(|rng| table(rounds, rng)).title("A table that defeats UCB");
+        let title = format!("{ARMS} Bernoulli arms, of which the best leads by {GAP}");
+        let first = race.prepare(enter(Experiment::new(arms).title(title))?)?;
+        let tables = Experiment::random(|rng| table(rounds, rng)).title(format!(
+            "{ARMS} adversarial arms: the best is the worst for the first 2% of rounds"
+        ));
         let second = adversarial.prepare(enter(tables)?)?;
 
         // The table goes first, since a horizon may be too long to tabulate.

@@ -91,8 +91,15 @@ fn main() -> ExitCode {
 
 fn experiment(env: Bernoulli, horizon: u64) -> Result<Experiment<'static, Bernoulli>> {
     let (k, bound) = (env.arms(), bounds::lai_robbins(env.means(), env.family())?);
+    let rounded = |mean: &f64| format!("{mean:.2e}").parse().unwrap_or(*mean);
+    let means = || env.means().iter().map(rounded);
+    let (least, most) = (means().fold(1.0, f64::min), means().fold(0.0, f64::max));
+    let title = match k {
+        1 => "1 Bernoulli arm".into(),
+        _ => format!("{k} Bernoulli arms with means from {least} to {most}"),
+    };
     Ok(Experiment::new(env)
-        .title(format!("{k} Bernoulli arm{}", if k == 1 { "" } else { "s" }))
+        .title(title)
         .reference("Lai–Robbins asymptote", bound.curve())
         .policy_with("uniform", move |_| Uniform::new(k))
         .policy_with("greedy", move |_| Greedy::new(k))

@@ -29,7 +29,12 @@ fn main() -> ExitCode {
             ARMS.map(|arms| format!("{arms:>9}")).concat()
         ));
         let (long, short) = ((&ARMS[..], 1_000_000), (&ARMS[..4], 50_000));
-        let mut plot = Plot::new("Arms", "Nanoseconds a round").log_x().log_y();
+        let mut plot = Plot::new("Number of arms", "Nanoseconds a round")
+            .title("The cost of a round on Bernoulli arms with means from 0.1 to 0.9")
+            .note("processor time of one run, with the environment's share")
+            .styled(&common::names::styles())
+            .log_x()
+            .log_y();
         plot = add(plot, "ucb1", long, Ucb::new)?;
         plot = add(plot, "klucb", long, KlUcb::bernoulli)?;
         plot = add(plot, "imed", long, Imed::bernoulli)?;

@@ -78,6 +78,7 @@ fn main() -> ExitCode {
         check_policy(gumbel.clone(), env.clone()).rejects(arms, 0.5).rejects(0, f64::NAN).run()?;
 
         let experiment = Experiment::new(env)
+            .title("Five Bernoulli arms with means from 0.3 to 0.6")
             .policy("ucb-tuned", tuned)
             .policy("boltzmann-gumbel", gumbel)
             .policy("ucb1", Ucb::new(arms)?)

@@ -16,6 +16,7 @@ use std::process::ExitCode;
 
 /// Races stationary against forgetting and restarting policies. Without a file, three Bernoulli arms
 /// change their means every 1,000 rounds, for 5,000 rounds, and oracle-klucb restarts at those rounds.
+/// A second plot, adaptive.svg, leaves out the stationary policies.
 #[derive(Parser)]
 struct Options {
     /// A CSV file with a row of rewards for each round and a column for each arm; the policies are
@@ -46,6 +47,8 @@ enum Against {
 const PHASES: [[f64; 3]; 5] =
     [[0.3, 0.5, 0.9], [0.3, 0.2, 0.9], [0.3, 0.2, 0.1], [0.7, 0.2, 0.1], [0.7, 0.5, 0.1]];
 
+const STATIONARY: [&str; 3] = ["uniform", "klucb", "thompson"];
+
 fn main() -> ExitCode {
     let defaults = Defaults { horizon: ALL_ROWS, runs: 100, policies: "all" };
     common::main_with(defaults, |Options { rewards, skip, memory, against, mut race }| {
@@ -53,11 +56,13 @@ fn main() -> ExitCode {
             Against::EachRound => Comparator::EachRound,
             Against::BestFixedArm => Comparator::BestFixedArm,
         };
-        if let Some(path) = rewards {
+        let report = if let Some(path) = rewards {
             let skip: Vec<&str> = skip.iter().map(String::as_str).collect();
-            let table = data::read_rewards(path, &skip)?.with_comparator(comparator)?;
+            let table = data::read_rewards(&path, &skip)?.with_comparator(comparator)?;
             race.horizon = race.horizon.min(table.rounds());
-            race.run(policies(race.horizon, table.arms(), table.reward_range(), memory, table)?)
+            let (arms, file) = (table.arms(), path.file_name().unwrap_or_default().display());
+            let experiment = policies(race.horizon, arms, table.reward_range(), memory, table)?;
+            race.run(experiment.title(format!("{arms} arms with the rewards of {file}")))
         } else {
             let starts = (0..5000).step_by(1000);
             let env = Drifting::piecewise(starts.clone().zip(PHASES), Family::Bernoulli)?;
@@ -66,10 +71,18 @@ fn main() -> ExitCode {
             let oracle = ScheduledRestarts::new(KlUcb::bernoulli(arms)?, starts.skip(1))?;
             race.run(
                 policies(race.horizon, arms, 0.0..=1.0, memory, env)?
+                    .title("Three Bernoulli arms whose means change every 1,000 rounds")
                     .policy("oracle-klucb", oracle),
             )
+        }?;
+        // The policies that cannot adapt squash the others in the first plot.
+        let adaptive: Vec<_> =
+            report.policies().filter(|name| !STATIONARY.contains(name)).collect();
+        if adaptive.is_empty() {
+            return Ok(());
         }
-        .map(drop)
+        let close_up = report.clone().styled(&common::names::styles()).only(adaptive)?;
+        close_up.plot().save(race.out.join("adaptive.svg"))
     })
 }
 

@@ -88,7 +88,12 @@ fn race(options: Options) -> Result<()> {
     };
     // Factoring the graph is the costly part, so each run starts from a clone.
     let (with_graph, without) = (ucb(graph.clone())?, ucb(Graph::new(nodes, [])?)?);
+    let problem = match options.nodes {
+        Some(_) => format!("The best of {nodes} nodes in a graph of {edges} edges"),
+        None => "Smooth hills on a 40 × 40 grid graph".into(),
+    };
     let experiment = Experiment::new(env)
+        .title(format!("{problem}, noise σ = {noise}"))
         .policy("uniform", Uniform::new(nodes)?)
         .policy_with("imed", |_| Imed::gaussian(nodes, noise))
         .policy_with("thompson", |_| Thompson::gaussian(nodes, noise))

@@ -76,6 +76,10 @@ fn main() -> ExitCode {
         let stated = GpUcb::new(points.clone(), kernel, noise)?;
         let env = Gaussian::of_function(&points, peaks, noise)?;
         let experiment = Experiment::new(env.clone())
+            .title(format!(
+                "sin(13x) sin(27x) at {} points of [0, 1], noise σ = {noise}",
+                points.arms()
+            ))
             .policy("uniform", Uniform::new(points.arms())?)
             .policy("ucb1", Ucb::gaussian(points.arms(), noise)?)
             .policy("imed", Imed::gaussian(points.arms(), noise)?)
@@ -113,12 +117,12 @@ fn snapshot(mut policy: GpUcb<impl Kernel>, mut env: Gaussian, options: &Options
     })?;
     let (means, deviations) = (policy.posterior().means(), policy.posterior().deviations());
     let path = options.race.out.join("posterior.svg");
-    Plot::new("x", "Reward")
-        .title(format!("GP-UCB after {rounds} rounds"))
-        .note("The band is two posterior deviations either side of the mean.")
-        .band("posterior", (0..xs.len()).map(|i| (xs[i], means[i], 2.0 * deviations[i])))
-        .line("truth", xs.iter().copied().zip(env.means().iter().copied()))
-        .points("played", played.iter().copied())
+    Plot::new("Point x", "Reward")
+        .title(format!("What GP-UCB believes of sin(13x) sin(27x) after {rounds} rounds"))
+        .note("the band is two posterior deviations either side of the mean")
+        .band("Posterior mean", (0..xs.len()).map(|i| (xs[i], means[i], 2.0 * deviations[i])))
+        .reference("True mean", xs.iter().copied().zip(env.means().iter().copied()))
+        .points("Rewards seen", played.iter().copied())
         .save(&path)?;
     print(format_args!("The posterior is in {}", path.display()));
 

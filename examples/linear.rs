@@ -12,6 +12,7 @@ use manyarms::mab::{Imed, KlUcb, Thompson, Uniform};
 use manyarms::math::Family;
 use manyarms::space::Features;
 use manyarms::{Environment, Result};
+use std::fmt::Debug;
 use std::process::ExitCode;
 
 /// Races linear and generalised linear policies. Each run draws its arms and its parameter
@@ -61,6 +62,25 @@ fn main() -> ExitCode {
     })
 }
 
+impl Options {
+    /// Races the policies under a title that states the problem.
+    fn run<'a, E: Environment + Debug + 'a>(&self, experiment: Experiment<'a, E>) -> Result<()> {
+        let Self { arms, dimension, noise, .. } = self;
+        let (rewards, actions) = match self.problem {
+            Problem::Fixed => ("Linear rewards", format!("{arms} random arms")),
+            Problem::Changing => ("Linear rewards", format!("{arms} new arms a round")),
+            Problem::Ball => ("Linear rewards", "the unit ball".into()),
+            Problem::Drift => ("Linear rewards that jump three times", format!("{arms} arms")),
+            Problem::Logistic => ("Logistic rewards of 0 or 1", format!("{arms} random arms")),
+        };
+        let mut title = format!("{rewards}: {actions}, d = {dimension}");
+        if !matches!(self.problem, Problem::Logistic) {
+            title += &format!(", noise σ = {noise}");
+        }
+        self.race.run(experiment.title(title)).map(drop)
+    }
+}
+
 /// Enters the linear rules, for any kind of arm set.
 fn with_linear_rules<'a, E, U, T>(
     experiment: Experiment<'a, E>,
@@ -92,7 +112,7 @@ fn with_blind_policies(
         .policy_with("klucb", move |_| KlUcb::new(arms, family))
 }
 
-fn fixed(&Options { arms, dimension, noise, ref race, .. }: &Options) -> Result<()> {
+fn fixed(options @ &Options { arms, dimension, noise, .. }: &Options) -> Result<()> {
     let experiment = with_linear_rules(
         Experiment::random(|rng| Linear::random(arms, dimension, 1.0, noise, rng)),
         noise,
@@ -100,28 +120,28 @@ fn fixed(&Options { arms, dimension, noise, ref race, .. }: &Options) -> Result<
         |env| LinTs::new(env.features().clone()),
     )
     .policy_with("lints-ucb", |env| LinTsUcb::new(env.features().clone()));
-    race.run(with_blind_policies(experiment, arms, Family::gaussian(noise)?)).map(drop)
+    options.run(with_blind_policies(experiment, arms, Family::gaussian(noise)?))
 }
 
-fn changing(&Options { arms, dimension, noise, ref race, .. }: &Options) -> Result<()> {
+fn changing(options @ &Options { arms, dimension, noise, .. }: &Options) -> Result<()> {
     let experiment =
         Experiment::random(|rng| ChangingLinear::random(arms, dimension, 1.0, noise, rng));
     let (lin_ucb, lin_ts) =
         (|_: &_| LinUcb::changing(dimension), |_: &_| LinTs::changing(dimension));
     let experiment = with_linear_rules(experiment, noise, lin_ucb, lin_ts);
-    race.run(experiment.policy_with("lints-ucb", |_| LinTsUcb::changing(dimension))).map(drop)
+    options.run(experiment.policy_with("lints-ucb", |_| LinTsUcb::changing(dimension)))
 }
 
-fn ball(&Options { dimension, noise, ref race, .. }: &Options) -> Result<()> {
+fn ball(options @ &Options { dimension, noise, .. }: &Options) -> Result<()> {
     let experiment = Experiment::random(|rng| LinearBall::random(dimension, 1.0, noise, rng));
     let (lin_ucb, lin_ts) =
         (|_: &_| LinUcb::ball(dimension, 1.0), |_: &_| LinTs::ball(dimension, 1.0));
     let experiment = with_linear_rules(experiment, noise, lin_ucb, lin_ts);
-    race.run(experiment.policy_with("lints-ucb", |_| LinTsUcb::ball(dimension, 1.0))).map(drop)
+    options.run(experiment.policy_with("lints-ucb", |_| LinTsUcb::ball(dimension, 1.0)))
 }
 
-fn drift(&Options { arms, dimension, noise, ref race, .. }: &Options) -> Result<()> {
-    let phase = (race.horizon / 4).max(1);
+fn drift(options @ &Options { arms, dimension, noise, .. }: &Options) -> Result<()> {
+    let phase = (options.race.horizon / 4).max(1);
     let experiment = Experiment::random(|rng| {
         let parameters = Features::on_sphere(4, dimension, rng)?;
         let schedule = (0..4).map(|i| Ok((i as u64 * phase, parameters.row(i)?)));
@@ -137,10 +157,10 @@ fn drift(&Options { arms, dimension, noise, ref race, .. }: &Options) -> Result<
         })
         .policy_with("thompson", |_| Thompson::gaussian(arms, noise))
         .policy_with("uniform", |_| Uniform::new(arms));
-    race.run(experiment).map(drop)
+    options.run(experiment)
 }
 
-fn logistic(&Options { arms, dimension, ref race, .. }: &Options) -> Result<()> {
+fn logistic(options @ &Options { arms, dimension, .. }: &Options) -> Result<()> {
     let (response, link) = (Response::Logistic, Response::Logistic.link());
     let experiment = Experiment::random(|rng| Linear::random(arms, dimension, 3.0, response, rng))
         .policy_with("glm-ucb", |env| GlmUcb::new(env.features().clone(), link))
@@ -149,5 +169,5 @@ fn logistic(&Options { arms, dimension, ref race, .. }: &Options) -> Result<()> 
             GlmUcb::new(env.features().clone(), link)?
                 .theory(NormBounds { parameter: 3.0, features: 1.0 }, DELTA)
         });
-    race.run(with_blind_policies(experiment, arms, Family::Bernoulli)).map(drop)
+    options.run(with_blind_policies(experiment, arms, Family::Bernoulli))
 }

@@ -49,7 +49,9 @@ fn main() -> ExitCode {
         let cones = Lipschitz::new(&metric, lipschitz, Bernoulli)?;
         let (horizon, mut plays) = (race.horizon, vec![0u64; arms]);
         let experiment = Experiment::new(Arms::new(&means, Bernoulli)?)
-            .title(format!("{arms} Lipschitz arms, L = {lipschitz:.3}"))
+            .title(format!(
+                "{arms} Bernoulli arms on [0, 1] with Lipschitz means, L = {lipschitz:.3}"
+            ))
             .reference("Lai–Robbins asymptote", blind.curve())
             .reference("Lipschitz asymptote", bound.curve())
             .policy("klucb", KlUcb::bernoulli(arms)?)
@@ -68,7 +70,7 @@ fn main() -> ExitCode {
                         .for_each(|(arm, &count)| metrics.set(&plays_of(arm), count));
                 }
             });
-        let report = race.prepare(experiment)?.run()?;
+        let report = race.prepare(experiment)?.run()?.styled(&common::names::styles());
         allocation_plot(&report, &means, &bound)?.save(race.out.join("allocation.svg"))?;
         race.publish(&report.without_metrics())?;
         let (with, without) = (bound.constant(), blind.constant());
@@ -87,16 +89,21 @@ fn plays_of(arm: usize) -> String {
 fn allocation_plot(report: &Report, means: &[f64], bound: &LowerBound) -> Result<Plot> {
     let best = means.iter().copied().fold(0.0, f64::max);
     let suboptimal = || (0..means.len()).filter(|&arm| means[arm] < best);
+    let position = |arm: usize| arm as f64 / (means.len() - 1) as f64;
     let unit = (report.horizon() as f64).ln().max(1.0);
-    let mut plot = Plot::new("arm", "plays / ln T")
-        .title("Where the exploration goes")
-        .note("Means over the runs; the best arms and allocations of 0 are left out")
+    let mut plot = Plot::new("Position of the arm", "Plays / ln T")
+        .title(format!("Plays of each suboptimal Lipschitz arm in T = {} rounds", report.horizon()))
+        .note(format!(
+            "mean of {} runs; the best arms and allocations of 0 are left out",
+            report.runs()
+        ))
+        .styled(&report.styles())
         .log_y();
     for policy in report.policies() {
         let rate =
-            |arm: usize| Ok((arm as f64, report.metric(policy, &plays_of(arm))?.mean / unit));
+            |arm: usize| Ok((position(arm), report.metric(policy, &plays_of(arm))?.mean / unit));
         plot = plot.line(policy, suboptimal().map(rate).collect::<Result<Vec<_>>>()?);
     }
-    let wanted = |arm: usize| (arm as f64, bound.allocation()[arm]);
-    Ok(plot.points("the bound's allocation", suboptimal().map(wanted)))
+    let wanted = |arm: usize| (position(arm), bound.allocation()[arm]);
+    Ok(plot.points("The lower bound's allocation", suboptimal().map(wanted)))
 }

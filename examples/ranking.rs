@@ -60,7 +60,9 @@ fn run(options: Options) -> Result<()> {
 
     let pie = || Pie::new(items, &rewards);
     let mut experiment = Experiment::new(users)
-        .title(format!("Lists of {slots} from {items} items"))
+        .title(format!(
+            "Lists of {slots} from {items} items, read from the top until the first click"
+        ))
         .policy_with("cascade-thompson", |_| CascadeThompson::new(items, &rewards))
         .policy_with("pie", |_| pie())
         .policy_with("pie-first", |_| pie()?.with_slot(0))

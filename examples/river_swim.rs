@@ -38,13 +38,15 @@ fn main() -> ExitCode {
 fn run(Options { states, steps, rank, race }: Options) -> Result<()> {
     let experiment = match rank {
         None => Experiment::new(FiniteMdp::river_swim(states, steps)?)
-            .title(format!("RiverSwim: {states} states, episodes of {steps} steps")),
+            .title(format!("RiverSwim: {states} states, episodes of {steps} rounds")),
         Some(rank) => {
             let shape = MdpShape::new(states, 4, steps)?;
             Experiment::random(move |rng| {
                 FiniteMdp::low_rank(shape, rank, rng).map(FiniteMdp::with_bernoulli_rewards)
             })
-            .title(format!("MDPs of rank {rank}: {states} states, episodes of {steps} steps"))
+            .title(format!(
+                "Random MDPs of rank {rank}: {states} states, episodes of {steps} rounds"
+            ))
             .policy_with("ucb-vi-tabular", |mdp| UcbVi::tabular(mdp.shape(), mdp.rewards()))
         }
     };

@@ -50,12 +50,12 @@ fn run(Options { side, noise, total_only, race }: Options) -> Result<()> {
             None => SemiBandit::bernoulli(grid.clone(), means),
         }
     };
-    let title = format!("Routes across a {side} × {side} grid");
+    let title = format!("The quickest route across a {side} × {side} grid");
 
     if total_only {
         let noise = noise.unwrap_or(0.5) * (grid.max_size() as f64).sqrt();
         let experiment = Experiment::random(|rng| TotalOnly::new(network(rng)?))
-            .title(title + ", seeing totals only")
+            .title(title + ", seeing only its total delay")
             .policy_with("linucb", |env| LinUcb::new(env.features().clone()))
             .policy_with("lints", |env| LinTs::new(env.features().clone()))
             .policy_with("imed", |env| Imed::gaussian(env.actions().len(), noise))
@@ -63,7 +63,7 @@ fn run(Options { side, noise, total_only, race }: Options) -> Result<()> {
         return race.run(experiment).map(drop);
     }
     let experiment = Experiment::random(network)
-        .title(title)
+        .title(title + ", seeing each link's delay")
         .policy_with("combucb", |_| match noise {
             Some(noise) => CombUcb::gaussian(grid.clone(), noise),
             None => CombUcb::new(grid.clone()),

@@ -63,7 +63,7 @@ fn hill() -> Result<Experiment<'static, Arms>> {
         (Family::gaussian(NOISE)?, Metric::evenly_spaced(ARMS)?, Graph::line(ARMS)?);
     let prior = GpPrior::new(Matern::five_halves(0.3)?.with_amplitude(0.5)?).with_mean(0.4)?;
     Ok(Experiment::new(Arms::new(&means, family)?)
-        .title("One hill under four assumptions")
+        .title("A hill of 41 normal arms, taken as unrelated (KL-UCB, IMED), Lipschitz (POSLB), unimodal (OSUB, Structured IMED) or smooth (GP-UCB)")
         .policy("klucb", KlUcb::new(ARMS, family)?)
         .policy("imed", Imed::new(ARMS, family)?)
         .policy("structured-imed", StructuredImed::new(Unimodal::new(&line, family)?)?)
@@ -83,7 +83,7 @@ fn hill() -> Result<Experiment<'static, Arms>> {
 fn linear_arms() -> Result<Experiment<'static, Arms>> {
     let (arms, theta) = (Features::from_rows([[1.0, 0.0], [0.0, 1.0], [0.99, 0.02]])?, [1.0, 0.0]);
     Ok(Experiment::new(Arms::new(arms.scores(&theta)?, Family::gaussian(1.0)?)?)
-        .title("Where optimism fails")
+        .title("Where optimism fails: three linear arms, and the worst tells the best two apart")
         .policy("linucb", LinUcb::new(arms.clone())?)
         .policy("ossb", Ossb::new(Linear::new(&arms, 1.0)?)?)
         .reference("linear asymptote", bounds::linear_gaussian(&arms, &theta, 1.0)?.curve()))

@@ -20,6 +20,8 @@
 
 #![allow(dead_code, reason = "no example uses all of it")]
 
+pub mod names;
+
 use clap::{Args, Command, Parser};
 use manyarms::harness::{Experiment, Report};
 use manyarms::{Environment, Error, Result};
@@ -108,7 +110,7 @@ impl Race {
     /// Prints a report and saves it in the output folder.
     pub fn publish(&self, report: &Report) -> Result<()> {
         print(report);
-        report.save(&self.out)?;
+        report.clone().styled(&names::styles()).save(&self.out)?;
         print(format_args!("\nThe CSV files and the plot are in {}", self.out.display()));
         Ok(())
     }

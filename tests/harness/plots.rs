@@ -336,3 +336,13 @@ fn the_latex_table_has_the_chosen_columns_and_no_timing() -> Result<()> {
     assert_eq!(Vec::from_iter(latex.lines().filter(|line| !line.starts_with('%'))), expected);
     Ok(())
 }
+
+#[test]
+fn a_band_goes_below_zero_only_for_a_figure_that_does() -> Result<()> {
+    let race = race().observe(|round, metrics| metrics.set("signed", round.run as f64 - 0.5));
+    let report = race.runs(3).run()?;
+    assert!(report.regret("exp3")?.interval(0.95)?.0 < 0.0);
+    assert!(report.plot().pgfplots().contains("ymin=0,"));
+    assert!(report.metric_plot("signed")?.pgfplots().contains("ymin=-"));
+    Ok(())
+}

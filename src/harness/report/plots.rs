@@ -23,7 +23,8 @@ impl Report {
     /// The regret curves with their bands, and the reference curves.
     ///
     /// At each round the bands are 95% [intervals](Summary::interval) that hold together. A round
-    /// at which all runs are equal has none.
+    /// at which all runs are equal has none. A band is cut off at 0 unless the policy's mean goes
+    /// below 0 or one of its runs ends there.
     pub fn plot(&self) -> Plot {
         self.with_reference_curves(self.plot_of(&self.regret_label(), |tally| Some(&tally.regret)))
     }
@@ -128,12 +129,15 @@ impl Report {
         tracks.fold(plot, |plot, (name, track)| {
             let Curve { rounds, mean, se } = self.curve(track);
             let (skewness, last) = (track.skewness(rounds.len() - 1), summary(track).skewness());
+            // A few runs give intervals far below 0, which would squash a figure that never goes there.
+            let is_signed = mean.iter().chain(&track.finals).any(|&value| value < 0.0);
+            let floor = if is_signed { f64::NEG_INFINITY } else { 0.0 };
             let points = (0..rounds.len()).map(|i| {
                 // The last round's skewness stands in where a report has not kept another.
                 let skewness = skewness.get(i).copied().filter(|kept| kept.is_finite());
                 let around = |reach: &Reach| reach.around(mean[i], se[i], skewness.unwrap_or(last));
-                let interval = reach.as_ref().and_then(around);
-                (rounds[i] as f64, mean[i], interval.unwrap_or((mean[i], mean[i])))
+                let (low, high) = reach.as_ref().and_then(around).unwrap_or((mean[i], mean[i]));
+                (rounds[i] as f64, mean[i], (low.max(floor), high))
             });
             plot.intervals(name, points)
         })
