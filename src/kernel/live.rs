@@ -5,7 +5,7 @@ use super::{GaussianTs, GaussianUcb};
 use crate::Result;
 use crate::live::{Restrict, Retire, Totals, WarmStart};
 use crate::model::GaussianPosterior;
-use crate::select::{UntriedArms, argmax, argmax_probability};
+use crate::select::{argmax, argmax_probability, probability_with_coverage, random_arm_if_due};
 use rand::Rng;
 
 impl<P: GaussianPosterior, A> GaussianUcb<P, A> {
@@ -17,8 +17,8 @@ impl<P: GaussianPosterior, A> GaussianUcb<P, A> {
 
     /// Chooses among arms that have been admitted.
     pub(super) fn choose_among(&self, arms: &[usize], rng: &mut dyn Rng) -> usize {
-        match UntriedArms::if_due_among(self.posterior(), arms) {
-            Some(untried) => untried.choose(rng),
+        match random_arm_if_due(self.posterior(), Some(arms), rng) {
+            Some(arm) => arm,
             None => arms[argmax(&self.indices_of(arms), rng)],
         }
     }
@@ -32,10 +32,8 @@ impl<P: GaussianPosterior, A: Assumption> Restrict for GaussianUcb<P, A> {
     fn probability_allowed(&self, _: &(), allowed: &[usize], &arm: &usize) -> Option<f64> {
         let arms = self.posterior.statistics().arms();
         self.roster.probability_among(allowed, arm, arms, |allowed, position| {
-            match UntriedArms::if_due_among(self.posterior(), allowed) {
-                Some(untried) => untried.probability(arm),
-                None => argmax_probability(&self.indices_of(allowed), position),
-            }
+            let own = || argmax_probability(&self.indices_of(allowed), position);
+            probability_with_coverage(self.posterior(), Some(allowed), arm, own)
         })
     }
 }
@@ -59,8 +57,8 @@ impl<P: GaussianPosterior, A: Assumption> WarmStart for GaussianUcb<P, A> {
 impl<P: GaussianPosterior> GaussianTs<P> {
     /// Chooses among arms that have been admitted.
     pub(super) fn choose_among(&mut self, arms: &[usize], rng: &mut dyn Rng) -> usize {
-        if let Some(untried) = UntriedArms::if_due_among(self.posterior(), arms) {
-            return untried.choose(rng);
+        if let Some(arm) = random_arm_if_due(self.posterior(), Some(arms), rng) {
+            return arm;
         }
         let draw = self.draws.centred_draw(self.exploration(), rng);
         arms[argmax(&Vec::from_iter(arms.iter().map(|&arm| draw[arm])), rng)]

@@ -3,7 +3,7 @@
 use super::exploration::{Exploration, fixes_prior};
 use crate::model::{GaussianPosterior, PosteriorDraws};
 use crate::radius::Radius;
-use crate::select::{Roster, UntriedArms, argmax};
+use crate::select::{Roster, argmax, random_arm_if_due};
 use crate::{Description, Policy, Result};
 use rand::Rng;
 
@@ -74,8 +74,8 @@ impl<P: GaussianPosterior> Policy for GaussianTs<P> {
         if let Some(remaining) = self.roster.remaining() {
             return Ok(self.choose_among(&remaining, rng));
         }
-        Ok(match UntriedArms::if_due(self.posterior()) {
-            Some(untried) => untried.choose(rng),
+        Ok(match random_arm_if_due(self.posterior(), None, rng) {
+            Some(arm) => arm,
             None => argmax(self.draws.centred_draw(self.exploration(), rng), rng),
         })
     }

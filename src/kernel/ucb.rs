@@ -4,7 +4,7 @@ use super::exploration::{Exploration, fixes_prior};
 use crate::live::Restrict;
 use crate::model::GaussianPosterior;
 use crate::radius::Radius;
-use crate::select::{MarginalSelector, Roster, UntriedArms};
+use crate::select::{MarginalSelector, Roster, probability_with_coverage, random_arm_if_due};
 use crate::version::Versioned;
 use crate::{Description, Policy, Result};
 use rand::Rng;
@@ -130,8 +130,8 @@ impl<P: GaussianPosterior, A: Assumption> Policy for GaussianUcb<P, A> {
         if let Some(remaining) = self.roster.remaining() {
             return Ok(self.choose_among(&remaining, rng));
         }
-        match UntriedArms::if_due(self.posterior()) {
-            Some(untried) => Ok(untried.choose(rng)),
+        match random_arm_if_due(self.posterior(), None, rng) {
+            Some(arm) => Ok(arm),
             None => self.selector.best(&self.posterior, self.exploration(), rng),
         }
     }
@@ -151,10 +151,8 @@ impl<P: GaussianPosterior, A: Assumption> Policy for GaussianUcb<P, A> {
         if let Some(remaining) = self.roster.remaining() {
             return self.probability_allowed(&(), &remaining, &arm);
         }
-        match UntriedArms::if_due(self.posterior()) {
-            Some(untried) => untried.probability(arm),
-            None => self.selector.probability(&self.posterior, self.exploration(), arm),
-        }
+        let own = || self.selector.probability(&self.posterior, self.exploration(), arm);
+        probability_with_coverage(self.posterior(), None, arm, own)
     }
 
     fn spreads_batches(&self) -> bool {

@@ -4,7 +4,7 @@ use crate::kernel::stored::RadiusSource;
 use crate::math::vector::largest;
 use crate::model::{Calibrated, GaussianPosterior, GraphPosterior, GraphPrior, Marginals};
 use crate::radius::Radius;
-use crate::select::{UntriedArms, argmax, argmax_probability};
+use crate::select::{argmax, argmax_probability, probability_with_coverage, random_arm_if_due};
 use crate::space::Graph;
 use crate::{Description, Policy, Result, check};
 use rand::Rng;
@@ -170,8 +170,8 @@ impl Policy for SpectralEliminator {
     type Feedback = f64;
 
     fn select(&mut self, _: &(), rng: &mut dyn Rng) -> Result<usize> {
-        Ok(match UntriedArms::if_due(&self.posterior) {
-            Some(untried) => untried.choose(rng),
+        Ok(match random_arm_if_due(&self.posterior, None, rng) {
+            Some(node) => node,
             None => self.active[argmax(&self.variances, rng)],
         })
     }
@@ -192,13 +192,12 @@ impl Policy for SpectralEliminator {
     }
 
     fn probability(&self, _: &(), node: &usize) -> Option<f64> {
-        if let Some(untried) = UntriedArms::if_due(&self.posterior) {
-            return untried.probability(*node);
-        }
-        match self.active.binary_search(node) {
-            Ok(position) => argmax_probability(&self.variances, position),
-            Err(_) => (*node < self.posterior.statistics().arms()).then_some(0.0),
-        }
+        probability_with_coverage(&self.posterior, None, *node, || {
+            match self.active.binary_search(node) {
+                Ok(position) => argmax_probability(&self.variances, position),
+                Err(_) => (*node < self.posterior.statistics().arms()).then_some(0.0),
+            }
+        })
     }
 
     fn describe(&self) -> Description {

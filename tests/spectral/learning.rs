@@ -8,7 +8,7 @@ use manyarms::harness::simulate;
 use manyarms::model::GraphPrior;
 use manyarms::space::Graph;
 use manyarms::spectral::{SpectralEliminator, SpectralTs, SpectralUcb};
-use manyarms::{Policy, Result};
+use manyarms::{Environment, Policy, Result};
 use nalgebra::DMatrix;
 
 /// Two hills on an 8 × 8 grid.
@@ -107,6 +107,45 @@ fn a_graph_that_misleads_is_given_up() -> Result<()> {
     assert!(policy.posterior().statistics().counts()[17] > 300.0);
     assert_close(&policy.posterior().means()[16..18], &[0.0, 1.3], 0.15);
     Ok(())
+}
+
+#[test]
+fn a_long_shot_takes_an_eighth_of_the_rounds_until_it_is_tried() -> Result<()> {
+    let (mut policy, rng) =
+        (SpectralUcb::auto(Graph::grid(8, 8)?)?.with_exploration(0.0)?, &mut rng(1));
+    // The rewards come from every other node, and a radius of 0 is greedy.
+    let mut env = hills(0.0, 1.0)?;
+    for node in (0..64).step_by(2).cycle().take(128) {
+        policy.update(&(), &node, &env.play(&node, rng)?.feedback)?;
+    }
+    let (means, deviations) = (policy.posterior().means(), policy.posterior().deviations());
+    let leader = (0..64).max_by(|&a, &b| means[a].total_cmp(&means[b])).unwrap();
+    let radius = 3.2 * 2f64.powf(0.05);
+    let mut plays = [0.0; 64];
+    for _ in 0..8000 {
+        plays[policy.select(&(), rng)?] += 1.0 / 8000.0;
+    }
+    let chances: Vec<f64> = (0..64).map(|node| policy.probability(&(), &node).unwrap()).collect();
+    for node in (0..64).filter(|&node| node != leader) {
+        let is_long_shot = node % 2 == 1 && means[node] + radius * deviations[node] > means[leader];
+        assert_eq!(chances[node] > 0.0, is_long_shot, "node {node}");
+    }
+    assert!((0.875..0.9).contains(&chances[leader]) && chances.contains(&0.0));
+    assert_close(&plays, &chances, 0.015);
+    Ok(())
+}
+
+#[test]
+fn memory_stays_flat_in_the_rounds() {
+    let peak = |rounds| {
+        let (mut policy, mut env) =
+            (SpectralUcb::auto(Graph::grid(8, 8).unwrap()).unwrap(), hills(0.0, 1.0).unwrap());
+        (0..64).for_each(|node| policy.update(&(), &node, &env.means()[node]).unwrap());
+        let run = || _ = simulate(&mut policy, &mut env, rounds, 1, |_| {}).unwrap();
+        allocation_counter::measure(run).bytes_max
+    };
+    let [short, long] = [1000, 30_000].map(peak);
+    assert!(long < short + 1000, "{short}, {long}");
 }
 
 #[cfg(feature = "serde")]

@@ -3,8 +3,8 @@
 use super::{Case, Row, random_scale, sweep};
 use crate::evidence::Evidence;
 use manyarms::Result;
-use manyarms::env::{Arms, BoxFunction};
-use manyarms::kernel::{BoxGpUcb, GpUcb, KernelTs, KernelUcb};
+use manyarms::env::Arms;
+use manyarms::kernel::{GpUcb, KernelTs, KernelUcb};
 use manyarms::math::Family;
 use manyarms::model::{GpPrior, GraphPrior};
 use manyarms::nalgebra::{DMatrix, DVector};
@@ -27,8 +27,7 @@ pub fn check(evidence: &mut Evidence) -> Result<()> {
     sweep(evidence, "smooth, stated prior", || {
         Ok(vec![stated_points(120, 1)?, stated_points(160, 2)?, stated_nodes(GRAPHS[0])?])
     })?;
-    sweep(evidence, "smooth, long", || Ok(vec![long_run()?, clicks()?]))?;
-    sweep(evidence, "smooth, on a box", || Ok(vec![on_box(1)?, on_box(2)?]))
+    sweep(evidence, "smooth, long", || Ok(vec![long_run()?, clicks()?]))
 }
 
 /// Random points of the unit cube under a Matérn 5/2 draw, and those points in random units.
@@ -152,30 +151,5 @@ fn clicks() -> Result<Vec<Row>> {
     Ok((case.blind_on_arms(|_, _| (ARMS, Family::Bernoulli))?)
         .enter("GpUcb", |_, _| GpUcb::auto(Region::unit(1)?.grid(ARMS)?))?
         .enter("SpectralUcb", |_, _| SpectralUcb::auto(Graph::line(ARMS)?))?
-        .rows)
-}
-
-/// Ripples that are highest at a random point of a box with sides in random units. A round grows dearer with time, so
-/// the runs are short.
-fn on_box(dimension: usize) -> Result<Vec<Row>> {
-    let case = Case::new(format!("d = {dimension}, 150 rounds"), (20, 150), |rng| {
-        let sides: Vec<f64> = (0..dimension).map(|_| random_scale(rng)).collect();
-        let region = Region::new(sides.iter().map(|&side| 0.0..=side).collect::<Vec<_>>())?;
-        let kernel = Matern::five_halves(sides.iter().map(|side| 0.2 * side).collect::<Vec<_>>())?;
-        let top: Vec<f64> = sides.iter().map(|_| rng.random()).collect();
-        let ripples = move |x: &[f64]| {
-            let gaps = x.iter().zip(&sides).zip(&top).map(|((x, side), top)| x / side - top);
-            gaps.map(|gap| (10.0 * gap).cos() - gap * gap).sum::<f64>()
-        };
-        Ok((BoxFunction::new(region.clone(), ripples, dimension as f64, 0.1)?, (region, kernel)))
-    });
-    Ok((case.in_random_units())
-        .compare(
-            "BoxGpUcb",
-            |_, (region, _)| BoxGpUcb::auto(region.clone()),
-            |_, (region, kernel)| {
-                BoxGpUcb::new(region.clone(), kernel.clone(), 0.1)?.with_fixed_prior()
-            },
-        )?
         .rows)
 }

@@ -100,14 +100,19 @@ impl<'a> Marginals<'a> {
         self.means.iter().map(|mean| mean + self.prior_mean).collect()
     }
 
+    /// An arm's variance, in units of `unit²`.
+    #[inline]
+    pub(crate) fn variance(&self, arm: usize) -> f64 {
+        self.variances[arm] + self.residual.map_or(0.0, |residual| residual[arm])
+    }
+
     pub(crate) fn deviations(self) -> Vec<f64> {
         (0..self.variances.len()).map(|arm| self.deviation(arm)).collect()
     }
 
     #[inline]
     pub(crate) fn deviation(self, arm: usize) -> f64 {
-        self.unit
-            * (self.variances[arm] + self.residual.map_or(0.0, |residual| residual[arm])).sqrt()
+        self.unit * self.variance(arm).sqrt()
     }
 }
 

@@ -65,8 +65,10 @@ pub trait Calibrated {
     /// Whether the arms are a fixed set, which are played again and so show the noise.
     const HAS_FIXED_ARMS: bool;
 
-    /// The likelihood reads at most this many arms, so a fit costs the same on any number of them.
-    const SAMPLE: usize = 64;
+    /// The likelihood reads at most this many arms, which bounds the cost of a fit.
+    fn sample_size(&self) -> usize {
+        64
+    }
 
     /// `None` if the prior is fixed.
     fn calibration(&self) -> Option<&Calibration>;
@@ -158,8 +160,8 @@ pub trait Calibrated {
     }
 }
 
-/// While the rewards show no scale, the refit stays due. One that fails, as it can on rewards at the
-/// limits of their range, leaves the prior as it was until the next.
+/// Fits the prior again. While the rewards show no scale, the refit stays due. One that fails, as it
+/// can on rewards at the limits of their range, leaves the prior as it was until the next.
 #[cold]
 fn refit<P: Calibrated + ?Sized>(posterior: &mut P, rounds: u64) {
     let stated =

@@ -49,7 +49,7 @@ impl Rewards {
         let bounds: Vec<f64> = all().map(|arm| lower_bound(arm, repeated_noise) - first).collect();
         let best = largest(&bounds);
         let leader = bounds.iter().position(|&bound| bound >= best - 1e-6 * best.abs())?;
-        let sample = sample(tried, tried[leader], P::SAMPLE);
+        let sample = sample(tried, tried[leader], posterior.sample_size());
         let size = sample.len() as f64;
         let centre = sample.iter().map(|&arm| seen[arm].mean).sum::<f64>() / size;
         let averages: Vec<f64> = sample.iter().map(|&arm| seen[arm].mean - centre).collect();
@@ -73,8 +73,8 @@ impl Rewards {
 
         // A few arms easily understate the spread.
         let cautious_spread = spread * (1.0 + 6.0 / size);
-        // The lead counts as trying every arm becomes affordable. 0.15 is about one over the square of
-        // a default radius.
+        // Once there have been rounds enough to try every arm, an unknown one must be able to rival the
+        // leader. That takes a variance of `(lead / radius)²`, and a default radius is about 1/√0.15.
         let lead = all().map(|arm| lower_bound(arm, noise) - centre).fold(0.0, f64::max);
         let affordable = (rounds / seen.len() as f64).min(1.0);
         let floor = cautious_spread.max(0.15 * affordable * lead * lead);

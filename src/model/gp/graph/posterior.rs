@@ -277,8 +277,11 @@ impl GraphPosterior {
 impl Calibrated for GraphPosterior {
     const HAS_FIXED_ARMS: bool = true;
 
-    /// A graph has few candidates, and its rough shape takes many nodes to tell from the identity.
-    const SAMPLE: usize = 128;
+    /// A graph has few candidates, and its rough shape takes many nodes to tell from the identity. On
+    /// a large one, a slight error in the amplitude brings in or rules out hundreds of nodes.
+    fn sample_size(&self) -> usize {
+        (self.statistics.arms() / 4).clamp(128, 256)
+    }
 
     #[inline]
     fn calibration(&self) -> Option<&Calibration> {
