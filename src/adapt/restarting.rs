@@ -250,13 +250,13 @@ impl<P: Policy<Context = (), Action = usize, Feedback = f64> + Clone> Policy for
     }
 
     fn spreads_batches(&self) -> bool {
-        self.policy.spreads_batches()
+        self.policy.spreads_batches() || self.probe.is_some()
     }
 
     /// The test for a change does not see it. A probe takes one place in a batch.
     fn update_pending(&mut self, _: &(), arm: &usize) -> Result<()> {
         self.policy.update_pending(&(), arm)?;
-        self.probe.take_if(|probe| probe == arm && self.policy.spreads_batches());
+        self.probe.take_if(|probe| probe == arm);
         Ok(())
     }
 

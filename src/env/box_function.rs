@@ -71,6 +71,10 @@ impl<F: Fn(&[f64]) -> f64> Environment for BoxFunction<F> {
 impl<F> fmt::Debug for BoxFunction<F> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("BoxFunction");
-        fields.field("region", &self.region).field("maximum", &self.maximum).finish_non_exhaustive()
+        fields
+            .field("region", &self.region)
+            .field("maximum", &self.maximum)
+            .field("family", &self.family)
+            .finish_non_exhaustive()
     }
 }

@@ -2,12 +2,12 @@
 
 use crate::{files, race};
 use manyarms::env::{Bernoulli, Linear};
-use manyarms::harness::{Experiment, Store};
+use manyarms::harness::{Experiment, Metrics, Round, Store};
 use manyarms::linear::LinUcb;
 use manyarms::mab::Ucb;
 use manyarms::space::Features;
 use manyarms::{Error, Policy, Result};
-use rand::Rng;
+use rand::{Rng, RngExt};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -95,11 +95,11 @@ fn more_runs_or_one_more_policy_cost_only_what_is_new() -> Result<()> {
             .runs(runs)
             .only(policies)
     };
-    // One run of each policy in each file is played again, as a check.
+    // One run of each stored policy is played again, as a check.
     for (runs, policies, new, checked) in [
         (20, &["linucb"][..], 20, 0),
         (30, &["linucb"], 10, 1),
-        (30, &["ucb", "linucb"], 30, 2),
+        (30, &["ucb", "linucb"], 30, 1),
         (5, &["ucb"], 0, 1),
     ] {
         finished.store(0, Relaxed);
@@ -139,6 +139,38 @@ fn nothing_stale_is_served() -> Result<()> {
         let fresh = files(&experiment.run()?);
         assert_eq!(files(&experiment.store(&store).run()?), fresh, "change {position}");
         assert_eq!(files(&Store::open(&store)?.report()?), fresh, "change {position}, read back");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_change_that_spares_the_first_run_is_seen_too() -> Result<()> {
+    let store = tempdir().unwrap();
+    let mixture = |hard: f64| {
+        let draw = move |rng: &mut dyn Rng| {
+            Bernoulli::new([0.9, if rng.random_bool(hard) { 0.8 } else { 0.1 }])
+        };
+        Experiment::random(draw).policy("p", Switching { rounds_left: 5 }).horizon(10).runs(60)
+    };
+    let late = |from: usize| {
+        let marked = move |round: &Round<'_, _, _>, metrics: &mut Metrics| {
+            metrics.set("late", round.run >= from)
+        };
+        mixture(0.5).policy_observed("q", |_| Ucb::new(2), marked)
+    };
+    for (before, after) in [(mixture(0.05), mixture(0.1)), (late(30), late(50))] {
+        let [old, new] = [&before, &after].map(|experiment| experiment.run().unwrap());
+        assert!(old.run_curves("p")?[0] == new.run_curves("p")?[0] && files(&old) != files(&new));
+        let before = before.store(&store);
+        [0, 1, 2]
+            .into_iter()
+            .try_fold(before, |experiment, index| {
+                let shard = experiment.shard(index, 3);
+                shard.run().map(|_| shard)
+            })
+            .map(drop)?;
+        assert_eq!(files(&after.store(&store).run()?), files(&new));
+        assert_eq!(files(&Store::open(&store)?.report()?), files(&new));
     }
     Ok(())
 }

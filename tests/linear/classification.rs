@@ -245,3 +245,13 @@ fn an_encoder_names_what_is_wrong_with_a_row() -> Result<()> {
     assert!(error.contains(r#"both named "x""#), "{error}");
     Ok(())
 }
+
+#[test]
+fn an_encoder_finds_a_code_by_its_number() -> Result<()> {
+    let file = file_of("zip,label\n02139,a\n1.0,b\n");
+    let encoder =
+        ClassificationFile::new(file.path(), "label").categorical(["zip"]).read_with_encoder()?.1;
+    assert_eq!(encoder.encode([("zip", 2139)])?, [1.0, -1.0, 1.0]);
+    assert_eq!(encoder.encode([("zip", 1.0)])?, [-1.0, 1.0, 1.0]);
+    Ok(())
+}

@@ -10,7 +10,7 @@ use std::path::Path;
 /// were. Save it with the policy.
 ///
 /// Columns are found by name, in any order and letter case, and those that gave no feature are passed over. A
-/// category is found in any letter case. One that the training file did not have is none of its categories:
+/// category is found in any letter case, and a code such as `007` by its number too. One that the training file did not have is none of its categories:
 /// each of that column's 0/1 features is 0, before it is standardised.
 ///
 /// ```no_run
@@ -94,12 +94,18 @@ impl Coding {
                 context.push(standardiser.apply(number()?).clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE))
             }
             Self::Categories(categories) => {
-                let alike = || {
-                    let spelling = plain_spelling(text);
-                    categories.iter().position(|(name, _)| plain_spelling(name) == spelling)
+                let only = |is_alike: &dyn Fn(&str) -> bool| {
+                    let mut alike =
+                        (0..categories.len()).filter(|&place| is_alike(&categories[place].0));
+                    alike.next().filter(|_| alike.next().is_none())
                 };
-                let found =
-                    categories.binary_search_by(|(name, _)| (**name).cmp(text)).ok().or_else(alike);
+                let found = (categories.binary_search_by(|(name, _)| (**name).cmp(text)).ok())
+                    .or_else(|| only(&|name| plain_spelling(name) == plain_spelling(text)))
+                    .or_else(|| {
+                        parse_number(text)
+                            .ok()
+                            .and_then(|code| only(&|name| parse_number(name) == Ok(code)))
+                    });
                 let levels = categories.iter().map(|(_, levels)| levels).enumerate();
                 context.extend(
                     levels.map(|(place, levels)| levels[usize::from(Some(place) == found)]),

@@ -17,6 +17,7 @@ use super::report::{RunRecord, Shard, positions_of};
 use super::simulate::{Observed, Round};
 use super::streams::{Role, stream};
 use crate::{Environment, Policy, Result};
+use fingerprint::hash_of_start;
 use race::without_panic;
 use rand::Rng;
 use std::fmt::{self, Debug, Display};
@@ -73,6 +74,9 @@ pub struct Experiment<'a, E: Environment> {
     checkpoints: Option<Vec<u64>>,
     has_arm_streams: bool,
     fingerprint: fn(&E) -> u64,
+    is_random: bool,
+    /// If a store is to know each run's instance again.
+    instance_hash: Option<fn(&E) -> u64>,
 }
 
 impl<'a, E: Environment + 'a> Experiment<'a, E> {
@@ -81,7 +85,7 @@ impl<'a, E: Environment + 'a> Experiment<'a, E> {
     where
         E: Clone + Sync,
     {
-        Self::random(move |_| Ok(environment.clone()))
+        Self { is_random: false, ..Self::random(move |_| Ok(environment.clone())) }
     }
 
     /// An experiment that draws a new instance for each run.
@@ -106,6 +110,8 @@ impl<'a, E: Environment + 'a> Experiment<'a, E> {
             checkpoints: None,
             has_arm_streams: true,
             fingerprint: |_| 0,
+            is_random: true,
+            instance_hash: None,
         }
     }
 
@@ -262,8 +268,8 @@ impl<'a, E: Environment + 'a> Experiment<'a, E> {
     /// After a kill, an error or a panic, the same program goes on and gives the same bytes as an unbroken one.
     /// Any number of experiments, processes and machines may share the folder. [`Store`](super::Store) reads it.
     ///
-    /// A stored run is used only if the first instance's `Debug` text, the seed, the horizon, the checkpoints and the
-    /// policy's name and description are the same, and if the policy plays the start of a stored run as it did. So
+    /// A stored run is used only if the instances' `Debug` text, the seed, the horizon, the checkpoints and the
+    /// policy's name and description are the same, and if the policy plays a sample of its stored runs as it did. So
     /// that text must not vary between processes, as a `HashMap`'s does, and observers see some rounds twice.
     ///
     /// If the environment variable `MANYARMS_SHARD` is `index/count`, only that [shard](Self::shard) is played.
@@ -271,7 +277,13 @@ impl<'a, E: Environment + 'a> Experiment<'a, E> {
     where
         E: Debug,
     {
-        Self { store: Some(folder.as_ref().into()), fingerprint: hash_of::<E>, ..self }
+        let instance_hash = self.is_random.then_some(hash_of_start::<E> as fn(&E) -> u64);
+        Self {
+            store: Some(folder.as_ref().into()),
+            instance_hash,
+            fingerprint: hash_of::<E>,
+            ..self
+        }
     }
 
     /// Runs only slice `index`, from 0, of `count` nearly equal slices of the runs. The slices meet in a

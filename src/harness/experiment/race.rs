@@ -86,6 +86,7 @@ impl<'a, E: Environment + 'a> Race<'_, 'a, E> {
         let (Self { experiment, setup, .. }, Entrant { play, picked }) =
             (self, &self.entrants[policy]);
         let environment = experiment.draw_instance(setup.seed, run)?;
+        let instance = experiment.instance_hash.map(|hash| hash(&environment));
         let record = without_panic(|| {
             let observers =
                 is_observed.then(|| experiment.observers.iter().map(|make| make()).collect());
@@ -96,6 +97,7 @@ impl<'a, E: Environment + 'a> Race<'_, 'a, E> {
             .map_err(|error| error.within(format_args!("{}, run {run}", setup.policies[policy])))?;
         Ok(record.map(|record| RunRecord {
             description: record.description.with_some("picked on other runs", *picked),
+            instance,
             ..record
         }))
     }

@@ -77,6 +77,7 @@ impl<'a, E: Environment> Trial<'_, 'a, E> {
             regret,
             metrics: metrics.into_curves(),
             seconds,
+            instance: None,
         }))
     }
 }

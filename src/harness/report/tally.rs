@@ -20,6 +20,9 @@ pub(in crate::harness) struct RunRecord {
     pub regret: Vec<f64>,
     pub metrics: Vec<(String, Vec<f64>)>,
     pub seconds: f64,
+    /// A hash of the instance, if each run has its own and they are stored. It follows the other fields there.
+    #[serde(skip)]
+    pub instance: Option<u64>,
 }
 
 /// One policy's results over consecutive runs.
@@ -59,7 +62,7 @@ impl Tally {
 
     /// Adds the next run.
     pub fn push(&mut self, record: RunRecord, keeps_curve: bool) {
-        let RunRecord { description, rounds, reward, regret, metrics, seconds } = record;
+        let RunRecord { description, rounds, reward, regret, metrics, seconds, .. } = record;
         let earlier = self.runs();
         for (name, curve) in metrics {
             let track = self.metrics.entry(name).or_insert_with(|| Track::zero(earlier.clone()));

@@ -1,10 +1,12 @@
 //! Where an experiment's stored runs lie, over all the files of its folder.
 
 use super::journal::{Journal, Place};
+use crate::Result;
 use crate::harness::report::RunRecord;
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::path::PathBuf;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 /// It holds no curves, so a store may be far larger than the memory.
 pub(in crate::harness) struct Catalogue {
@@ -14,20 +16,20 @@ pub(in crate::harness) struct Catalogue {
 }
 
 impl Catalogue {
-    /// `stale` lists a file's name and a policy's key wherever those runs are not to be used.
-    pub fn new(journals: Vec<Journal>, keys: &[u64], stale: &[(String, u64)]) -> Self {
+    /// Finds those of these runs that carry one of the keys.
+    pub fn read(folder: &Path, keys: &[u64], runs: Range<usize>) -> Result<Self> {
         let (mut paths, mut places) = (Vec::new(), vec![BTreeMap::new(); keys.len()]);
-        for (file, journal) in journals.into_iter().enumerate() {
-            let name = journal.name();
+        for (file, journal) in Journal::list(folder, keys, runs)?.into_iter().enumerate() {
             for (policy, runs) in journal.places {
-                if !stale.iter().any(|(stale, key)| *stale == name && *key == keys[policy]) {
-                    places[policy]
-                        .extend(runs.into_iter().map(|(run, place)| ((run, file), place)));
-                }
+                places[policy].extend(runs.into_iter().map(|(run, place)| ((run, file), place)));
             }
             paths.push(journal.path);
         }
-        Self { paths, places }
+        Ok(Self { paths, places })
+    }
+
+    pub fn forget(&mut self, policy: usize) {
+        self.places[policy].clear();
     }
 
     /// A policy's runs, in increasing order.

@@ -2,14 +2,14 @@
 //!
 //! It is named `<first>-<end>.<random>.runs`, after the runs that its process set out to play. It holds a header
 //! and then frames. A frame is the length of its body, a policy's key and a run's number, then the body, which is a
-//! [`RunRecord`] in postcard, then a CRC-32 of all that. Numbers are little-endian. A frame that a kill has cut
+//! [`RunRecord`] in postcard and the hash of any random instance, then a CRC-32 of all that. Numbers are little-endian. A frame that a kill has cut
 //! short, or that fails its check, is a run that was never played.
 
 use crate::harness::report::RunRecord;
 use crate::saved::{check_header, header};
 use crate::{Error, Result};
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -35,10 +35,10 @@ pub(super) struct Place {
 }
 
 /// The frames of one file that an experiment may use.
-pub(in crate::harness) struct Journal {
-    pub(super) path: PathBuf,
+pub(super) struct Journal {
+    pub path: PathBuf,
     /// By the position of the policy's key, and then by run.
-    pub(super) places: BTreeMap<usize, BTreeMap<usize, Place>>,
+    pub places: BTreeMap<usize, BTreeMap<usize, Place>>,
 }
 
 impl Journal {
@@ -83,28 +83,6 @@ impl Journal {
         }
         Ok(Self { path, places })
     }
-
-    pub fn name(&self) -> String {
-        self.path.file_name().unwrap_or_default().to_string_lossy().into()
-    }
-
-    /// The policies that have runs here.
-    pub fn policies(&self) -> impl Iterator<Item = usize> {
-        self.places.keys().copied()
-    }
-
-    pub fn count(&self, policy: usize) -> usize {
-        self.places.get(&policy).map_or(0, BTreeMap::len)
-    }
-
-    /// A policy's first run that can be read, with its number.
-    pub fn witness(&self, policy: usize) -> Option<(usize, RunRecord)> {
-        let mut file = File::open(&self.path).ok()?;
-        self.places
-            .get(&policy)?
-            .iter()
-            .find_map(|(&run, place)| Some((run, place.read(&mut file)?)))
-    }
 }
 
 impl Place {
@@ -113,8 +91,11 @@ impl Place {
         let mut frame = vec![0; self.length];
         file.seek(SeekFrom::Start(self.start)).and_then(|_| file.read_exact(&mut frame)).ok()?;
         let (checked, checksum) = frame.split_last_chunk::<TAIL>()?;
-        (crc32fast::hash(checked) == u32::from_le_bytes(*checksum))
-            .then(|| postcard::from_bytes(&checked[HEAD..]).ok())?
+        if crc32fast::hash(checked) != u32::from_le_bytes(*checksum) {
+            return None;
+        }
+        let (record, rest) = postcard::take_from_bytes(&checked[HEAD..]).ok()?;
+        Some(RunRecord { instance: rest.try_into().ok().map(u64::from_le_bytes), ..record })
     }
 }
 
@@ -155,6 +136,7 @@ impl JournalWriter {
             [&[0; 4][..], &key.to_le_bytes(), &(run as u64).to_le_bytes()].into_iter().flatten(),
         );
         let mut frame = postcard::to_extend(record, frame).map_err(Error::other)?;
+        frame.extend(record.instance.into_iter().flat_map(u64::to_le_bytes));
         let length = u32::try_from(frame.len() - HEAD)
             .map_err(|_| Error::other("a run's curves are too long to store"))?;
         frame[..4].copy_from_slice(&length.to_le_bytes());
@@ -194,7 +176,7 @@ impl Output {
                 let file = tempfile::Builder::new()
                     .prefix(&prefix)
                     .suffix(".runs")
-                    .make_in(&self.folder, |path| fs::File::create_new(path))?;
+                    .make_in(&self.folder, |path| File::create_new(path))?;
                 self.file = Some(file.keep()?.0);
                 self.waiting.splice(..0, header());
                 continue;

@@ -15,8 +15,6 @@ pub(in crate::harness) struct Manifest {
     pub problem: u64,
     /// The hash that each policy's runs carry.
     pub keys: Vec<u64>,
-    /// A file's name and a key, wherever a policy no longer plays as it did.
-    pub stale: Vec<(String, u64)>,
     /// Each reference curve's name, and its value at every checkpoint.
     pub references: Vec<(String, Vec<f64>)>,
 }
@@ -27,21 +25,11 @@ impl Manifest {
     }
 
     /// A manifest that has not changed is left alone, so a store that has every run works on a full disk.
-    /// `judged` names the files whose runs have just been checked.
-    pub fn write(mut self, store: &Path, judged: &[String]) -> Result<()> {
+    pub fn write(&self, store: &Path) -> Result<()> {
         let path = store.join(format!("{:016x}.{EXTENSION}", hash_of(&self.setup.title)));
-        let old = crate::load::<Self>(&path).ok();
-        if let Some(old) = old.as_ref().filter(|old| old.problem == self.problem) {
-            // A shard judges only the files that have some of its runs, so the others' verdicts stand.
-            let is_unjudged = |(name, _): &&(String, u64)| !judged.contains(name);
-            self.stale.extend(old.stale.iter().filter(is_unjudged).cloned());
-        }
-        self.stale.sort();
-        if old.is_some_and(|old| hash_of(&old) == hash_of(&self)) {
-            Ok(())
-        } else {
-            crate::save(&self, path)
-        }
+        let is_unchanged =
+            crate::load::<Self>(&path).is_ok_and(|old| hash_of(&old) == hash_of(self));
+        if is_unchanged { Ok(()) } else { crate::save(self, path) }
     }
 
     pub fn read_all(store: &Path) -> Result<Vec<Self>> {
@@ -55,14 +43,14 @@ impl Manifest {
 
 saved! {
     Manifest as "Manifest" {
-        setup: Setup, details: SetupDetails, problem: u64, keys: Vec<u64>, stale: Vec<(String, u64)>,
+        setup: Setup, details: SetupDetails, problem: u64, keys: Vec<u64>, _reserved: Option<()>,
         references: Vec<(String, Vec<f64>)>
     }
-    from |own| (&own.setup, &own.setup.details, own.problem, &own.keys, &own.stale, &own.references)
+    from |own| (&own.setup, &own.setup.details, own.problem, &own.keys, None::<()>, &own.references)
     restore {
         let setup = Setup { details, ..setup };
         setup.check(Shard::WHOLE)?;
         crate::check::length("the policies' keys", keys.len(), setup.policies.len())?;
-        Ok(Self { setup, problem, keys, stale, references })
+        Ok(Self { setup, problem, keys, references })
     }
 }

@@ -1,6 +1,6 @@
 //! The folder in which experiments keep their finished runs.
 //!
-//! It has a [`Manifest`] for each experiment, and a folder of [`Journal`]s for each problem. No file of runs is
+//! It has a [`Manifest`] for each experiment, and a folder of [journals](journal) for each problem. No file of runs is
 //! changed by any process but the one that made it, so there are no locks, and many machines can share a store.
 
 mod catalogue;
@@ -8,7 +8,7 @@ mod journal;
 mod manifest;
 
 pub(super) use catalogue::{Catalogue, RunReader};
-pub(super) use journal::{Journal, JournalWriter};
+pub(super) use journal::JournalWriter;
 pub(super) use manifest::Manifest;
 
 use super::report::{KEPT_CURVES, Report, Shard, Tally, Unfinished, positions_of, unknown};
@@ -75,15 +75,14 @@ impl Store {
     /// Fails if there is no such run, or if the store has several experiments and none has been [chosen](Self::titled).
     pub fn report(&self) -> Result<Report> {
         let failed = |problem: &dyn std::fmt::Display| Error::file(&self.folder, None, problem);
-        let [Manifest { setup, problem, keys, stale, references }] = &self.experiments[..] else {
+        let [Manifest { setup, problem, keys, references }] = &self.experiments[..] else {
             let titles: Vec<_> = self.titles().collect();
             return Err(failed(&format_args!(
                 "choose one of its experiments with `titled`: {titles:?}"
             )));
         };
-        let journals =
-            Journal::list(&Manifest::folder_of(&self.folder, *problem), keys, 0..setup.runs)?;
-        let stored = Catalogue::new(journals, keys, stale);
+        let stored =
+            Catalogue::read(&Manifest::folder_of(&self.folder, *problem), keys, 0..setup.runs)?;
         let policies: Vec<_> =
             (0..keys.len()).filter(|&policy| stored.runs(policy).next().is_some()).collect();
         let mut readers: Vec<_> = policies.iter().map(|&policy| stored.reader(policy)).collect();
