@@ -4,18 +4,18 @@
 //! |---|---|
 //! | choose among the arms allowed now | [`Restrict`] |
 //! | take an arm out for good | [`Retire`] |
-//! | start from each arm's [`Totals`] | [`WarmStart`] |
+//! | start from each arm's [`ArmTotals`] | [`WarmStart`] |
 //! | ask for several actions at once | [`Policy::select_batch`], and [`Batched`](crate::adapt::Batched) to race it |
 //!
 //! `docs/live.md` says which policy has which.
 //!
 //! ```
-//! use manyarms::live::{Restrict, Retire, Totals, WarmStart};
+//! use manyarms::live::{Restrict, Retire, ArmTotals, WarmStart};
 //! use manyarms::{Policy, mab::KlUcb};
 //! # use rand::SeedableRng;
 //! # let rng = &mut rand::rngs::Xoshiro256PlusPlus::seed_from_u64(1);
 //! let mut policy = KlUcb::bernoulli(3)?;
-//! policy.update_totals(&(), &[20.0, 21.0, 90.0].map(|clicks| Totals::new(1000, clicks)))?;
+//! policy.update_totals(&(), &[20.0, 21.0, 90.0].map(|clicks| ArmTotals::new(1000, clicks)))?;
 //! assert_eq!(policy.select_allowed(&(), &[0, 1], rng)?, 1);
 //! policy.retire(2)?;
 //! let batch = policy.select_batch(&[&(); 200], rng)?;
@@ -23,7 +23,7 @@
 //! # Ok::<(), manyarms::Error>(())
 //! ```
 
-pub use crate::model::Totals;
+pub use crate::model::ArmTotals;
 
 use crate::{Policy, Result};
 use rand::Rng;
@@ -72,6 +72,6 @@ pub trait WarmStart: Policy {
     /// what is known already, and the cost does not depend on their counts.
     ///
     /// Fails if no rewards that the policy takes could have these totals, or if it needs a
-    /// [variance](Totals::with_variance) that is not given. Nothing is then learnt.
-    fn update_totals(&mut self, context: &Self::Context, totals: &[Totals]) -> Result<()>;
+    /// [variance](ArmTotals::with_variance) that is not given. Nothing is then learnt.
+    fn update_totals(&mut self, context: &Self::Context, totals: &[ArmTotals]) -> Result<()>;
 }

@@ -1,6 +1,6 @@
 use super::items::Items;
 use super::kl_bonus;
-use crate::live::{Totals, WarmStart};
+use crate::live::{ArmTotals, WarmStart};
 use crate::math::Family;
 use crate::math::tie_floor;
 use crate::model::{ArmStatistics, KlUcbRule};
@@ -218,7 +218,7 @@ impl<O: Oracle> Policy for Escb<O> {
 }
 
 impl<O: Oracle> WarmStart for Escb<O> {
-    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+    fn update_totals(&mut self, _: &(), totals: &[ArmTotals]) -> Result<()> {
         self.items.record_totals(totals)?;
         (0..totals.len()).for_each(|item| self.terms[item] = term(&self.items, item));
         Ok(())

@@ -1,7 +1,7 @@
 //! What every combinatorial policy keeps: the oracle, and each item's statistics.
 
 use crate::math::Family;
-use crate::model::{ArmStatistics, Time, Totals, pending_reward};
+use crate::model::{ArmStatistics, ArmTotals, Time, pending_reward};
 use crate::space::{Objective, Oracle, check_action};
 use crate::{Result, check};
 use rand::Rng;
@@ -62,10 +62,10 @@ impl<O: Oracle> Items<O> {
     }
 
     /// Adds each item's totals. They count as the fewest rounds that could hold them.
-    pub fn record_totals(&mut self, totals: &[Totals]) -> Result<()> {
+    pub fn record_totals(&mut self, totals: &[ArmTotals]) -> Result<()> {
         self.statistics.record_totals(totals, self.family)?;
         self.unseen = self.statistics.counts().iter().filter(|&&count| count == 0.0).count();
-        self.rounds += Totals::fewest_rounds(totals, self.oracle.max_size());
+        self.rounds += ArmTotals::fewest_rounds(totals, self.oracle.max_size());
         Ok(())
     }
 

@@ -1,5 +1,5 @@
 use super::items::Items;
-use crate::live::{Totals, WarmStart};
+use crate::live::{ArmTotals, WarmStart};
 use crate::math::Family;
 use crate::model::{ArmStatistics, Posterior};
 use crate::select::Thinning;
@@ -187,7 +187,7 @@ impl<O: Oracle> Policy for CombThompson<O> {
 }
 
 impl<O: Oracle> WarmStart for CombThompson<O> {
-    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+    fn update_totals(&mut self, _: &(), totals: &[ArmTotals]) -> Result<()> {
         self.items.record_totals(totals)?;
         if let Some(thinning) = &mut self.thinning {
             *thinning = Thinning::new(totals.len(), beliefs(self.prior, &self.items.statistics));

@@ -1,5 +1,5 @@
 use super::items::Items;
-use crate::live::{Totals, WarmStart};
+use crate::live::{ArmTotals, WarmStart};
 use crate::math::Family;
 use crate::model::{ArmStatistics, UcbRule};
 use crate::select::IndexSelector;
@@ -142,7 +142,7 @@ impl<O: Oracle> Policy for CombUcb<O> {
 }
 
 impl<O: Oracle> WarmStart for CombUcb<O> {
-    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+    fn update_totals(&mut self, _: &(), totals: &[ArmTotals]) -> Result<()> {
         self.items.record_totals(totals)?;
         if let Some(selector) = &mut self.selector {
             *selector = IndexSelector::new(*selector.rule(), self.items.statistics.clone());

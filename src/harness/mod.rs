@@ -33,7 +33,7 @@ pub use {
     experiment::{AnyPolicy, Experiment, Metrics},
     number::Number,
     plot::{Figure, Plot, Styles},
-    report::{Curve, Report, Summary, Table},
+    report::{Curve, LatexTable, Report, Summary},
     store::Store,
     sweep::Sweep,
 };

@@ -3,7 +3,7 @@
 use super::ucb::Assumption;
 use super::{GaussianTs, GaussianUcb};
 use crate::Result;
-use crate::live::{Restrict, Retire, Totals, WarmStart};
+use crate::live::{ArmTotals, Restrict, Retire, WarmStart};
 use crate::model::GaussianPosterior;
 use crate::select::{argmax, argmax_probability, probability_with_coverage, random_arm_if_due};
 use rand::Rng;
@@ -49,7 +49,7 @@ impl<P: GaussianPosterior, A: Assumption> Retire for GaussianUcb<P, A> {
 }
 
 impl<P: GaussianPosterior, A: Assumption> WarmStart for GaussianUcb<P, A> {
-    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+    fn update_totals(&mut self, _: &(), totals: &[ArmTotals]) -> Result<()> {
         self.posterior.update_totals(totals)
     }
 }
@@ -83,7 +83,7 @@ impl<P: GaussianPosterior> Retire for GaussianTs<P> {
 }
 
 impl<P: GaussianPosterior> WarmStart for GaussianTs<P> {
-    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+    fn update_totals(&mut self, _: &(), totals: &[ArmTotals]) -> Result<()> {
         self.draws.update_totals(totals)
     }
 }

@@ -1,7 +1,7 @@
 //! How a linear policy learns its own scales. This serves every rule, model and arm set.
 
 use super::ArmSet;
-use super::live::{ArmTotals, teach_totals};
+use super::live::{PlayedTotals, teach_totals};
 use super::outliers::{Observation, Withheld};
 use crate::Result;
 #[cfg(feature = "serde")]
@@ -159,7 +159,7 @@ impl LearntScales {
         &mut self,
         arms: &mut A,
         context: &A::Context,
-        rows: &[ArmTotals],
+        rows: &[PlayedTotals],
     ) -> Result<()> {
         for row in rows {
             arms.survey(context, &row.features, self.updates, &mut self.columns)?;

@@ -2,7 +2,7 @@
 
 use super::arms::located;
 use super::{ArmSet, Disjoint, LinearPolicy, LinearRule};
-use crate::live::{Restrict, Retire, Totals, WarmStart};
+use crate::live::{ArmTotals, Restrict, Retire, WarmStart};
 use crate::math::vector::Padded;
 use crate::model::{LinearModel, Link, PlainRidge, Ridge, TotalsCheck, has_data};
 use crate::{Result, check};
@@ -59,15 +59,15 @@ impl<R: LinearRule, M, A: ArmSet> Retire for LinearPolicy<R, M, A> {
 }
 
 /// One arm's totals, with the features that they were seen at.
-pub(super) struct ArmTotals {
+pub(super) struct PlayedTotals {
     pub arm: usize,
     pub features: Padded,
-    pub totals: Totals,
+    pub totals: ArmTotals,
 }
 
 /// It fails for a model that forgets, since totals do not say when their rewards came.
 impl<R: LinearRule, M, A: ArmSet<Action = usize>> WarmStart for LinearPolicy<R, M, A> {
-    fn update_totals(&mut self, context: &A::Context, totals: &[Totals]) -> Result<()> {
+    fn update_totals(&mut self, context: &A::Context, totals: &[ArmTotals]) -> Result<()> {
         let link = self.arms.models()[0].link();
         let noise = match &self.learnt {
             Some(learnt) if link == Link::Identity => learnt.stated_noise,
@@ -82,7 +82,7 @@ impl<R: LinearRule, M, A: ArmSet<Action = usize>> WarmStart for LinearPolicy<R, 
         let played =
             check.admit(totals)?.into_iter().enumerate().filter(|(_, seen)| seen.count() > 0);
         let locate = |(arm, totals)| {
-            Ok(ArmTotals { arm, features: located(&self.arms, context, &arm)?.1, totals })
+            Ok(PlayedTotals { arm, features: located(&self.arms, context, &arm)?.1, totals })
         };
         let rows = played.map(locate).collect::<Result<Vec<_>>>()?;
         if rows.is_empty() {
@@ -103,8 +103,8 @@ impl<R: LinearRule, M, A: ArmSet<Action = usize>> WarmStart for LinearPolicy<R, 
 /// variance that it had predicted for the row.
 pub(super) fn teach_totals(
     arms: &mut impl ArmSet,
-    mut rows: &[ArmTotals],
-    mut note: impl FnMut(&ArmTotals, (f64, f64)),
+    mut rows: &[PlayedTotals],
+    mut note: impl FnMut(&PlayedTotals, (f64, f64)),
 ) -> Result<()> {
     let is_shared = arms.models().len() == 1;
     let mut numbers = 0..;

@@ -1,5 +1,5 @@
 use super::{ChangingArms, Greedy};
-use crate::live::{Retire, Totals, WarmStart};
+use crate::live::{ArmTotals, Retire, WarmStart};
 use crate::model::ArmStatistics;
 use crate::select::uniform_index;
 use crate::{Description, Origin, Policy, Result, check};
@@ -160,7 +160,7 @@ impl Retire for EpsilonGreedy {
 }
 
 impl WarmStart for EpsilonGreedy {
-    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+    fn update_totals(&mut self, _: &(), totals: &[ArmTotals]) -> Result<()> {
         self.greedy.update_totals(&(), totals)
     }
 }

@@ -1,4 +1,4 @@
-use crate::live::{Retire, Totals, WarmStart};
+use crate::live::{ArmTotals, Retire, WarmStart};
 use crate::model::{Batch, Losses};
 use crate::select::{Roster, Softmax};
 use crate::{Description, Error, Origin, Policy, Result, check};
@@ -294,7 +294,7 @@ impl Retire for Exp3 {
 }
 
 impl WarmStart for Exp3 {
-    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+    fn update_totals(&mut self, _: &(), totals: &[ArmTotals]) -> Result<()> {
         self.losses
             .add_totals(totals)
             .map(|()| self.softmax.refresh(&self.losses.totals, self.rate))

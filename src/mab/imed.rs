@@ -1,5 +1,5 @@
 use super::changing::ChangingArms;
-use crate::live::{Retire, Totals, WarmStart};
+use crate::live::{ArmTotals, Retire, WarmStart};
 use crate::math::Family;
 use crate::model::{Arm, ArmStatistics, Incremental, Line, RewardRange, pending_reward};
 use crate::select::{
@@ -323,7 +323,7 @@ impl Retire for Imed {
 }
 
 impl WarmStart for Imed {
-    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+    fn update_totals(&mut self, _: &(), totals: &[ArmTotals]) -> Result<()> {
         let totals = self.range.admit_totals_of(totals, self.family, &self.statistics)?;
         self.statistics.add_totals(&totals);
         let old =

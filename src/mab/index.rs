@@ -1,7 +1,7 @@
 //! The policy that plays the largest index.
 
 use super::changing::ChangingArms;
-use crate::live::{Retire, Totals, WarmStart};
+use crate::live::{ArmTotals, Retire, WarmStart};
 use crate::math::Family;
 use crate::model::{Arm, ArmStatistics, IndexRule, RewardRange, Statistics, Time};
 use crate::model::{TotalsCheck, pending_reward};
@@ -202,7 +202,7 @@ impl<R: IndexRule, S: Statistics> Retire for IndexPolicy<R, S> {
 }
 
 impl<R: IndexRule> WarmStart for IndexPolicy<R> {
-    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+    fn update_totals(&mut self, _: &(), totals: &[ArmTotals]) -> Result<()> {
         let (rule, arms, rounds) = (self.rule(), self.statistics().arms(), self.rounds());
         let summary = |mean, variance| rule.summary(Arm { count: 2.0, mean, variance });
         let noise = |mean| match rule.reward_family() {

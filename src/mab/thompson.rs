@@ -1,5 +1,5 @@
 use super::changing::ChangingArms;
-use crate::live::{Retire, Totals, WarmStart};
+use crate::live::{ArmTotals, Retire, WarmStart};
 use crate::math::{Family, SplitMix};
 use crate::model::{ArmStatistics, OtherArms, Posterior, Priors, RewardRange, Statistics};
 use crate::select::{DrawLaw, Retrials, Roster, Thinning, argmax};
@@ -369,7 +369,7 @@ impl<S: Statistics> Retire for PosteriorSampling<S> {
 }
 
 impl WarmStart for Thompson {
-    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+    fn update_totals(&mut self, _: &(), totals: &[ArmTotals]) -> Result<()> {
         let totals = self.range.admit_totals_of(totals, self.family(), &self.statistics)?;
         self.statistics.add_totals(&totals);
         *self = self.clone().starting_from(self.priors.clone())?;

@@ -1,4 +1,4 @@
-use crate::live::{Retire, Totals, WarmStart};
+use crate::live::{ArmTotals, Retire, WarmStart};
 use crate::model::{Batch, Losses};
 use crate::select::{Roster, TsallisWeights};
 use crate::{Description, Origin, Policy, Result};
@@ -213,7 +213,7 @@ impl Retire for TsallisInf {
 }
 
 impl WarmStart for TsallisInf {
-    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+    fn update_totals(&mut self, _: &(), totals: &[ArmTotals]) -> Result<()> {
         self.losses.add_totals(totals).map(|()| self.reweigh())
     }
 }

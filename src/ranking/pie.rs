@@ -130,7 +130,7 @@ impl Pie {
         (0..self.statistics.arms()).filter(|&item| self.is_candidate(item, contest)).collect()
     }
 
-    fn is_candidate(&self, item: usize, contest: Contest) -> bool {
+    fn is_candidate(&self, item: usize, contest: Hurdle) -> bool {
         contest.alarm(item, &self.statistics, &self.leaders).is_none()
     }
 
@@ -147,7 +147,7 @@ impl Pie {
     }
 
     #[inline]
-    fn contest(&self) -> Contest {
+    fn contest(&self) -> Hurdle {
         let Self { statistics, has_imed_test, .. } = self;
         let defended_slot = self.defended_slot();
         let defender =
@@ -157,7 +157,7 @@ impl Pie {
             false => self.rule.threshold(Time::new(self.rounds as f64 + 1.0, statistics.arms())),
         };
         let test = CandidateTest { mean: defender.mean, budget };
-        Contest { test, defended_slot, has_imed_test: *has_imed_test }
+        Hurdle { test, defended_slot, has_imed_test: *has_imed_test }
     }
 
     /// The list that explores this candidate now.
@@ -184,13 +184,13 @@ impl Pie {
 
 /// What a candidate must pass in one round.
 #[derive(Clone, Copy)]
-struct Contest {
+struct Hurdle {
     test: CandidateTest,
     defended_slot: usize,
     has_imed_test: bool,
 }
 
-impl Contest {
+impl Hurdle {
     /// `None` for a candidate. For any other item, the alarm at which it must be tested again. The
     /// defender and those above it need none, since they are woken when they fall below it.
     #[inline]

@@ -1,5 +1,5 @@
 use super::clicks;
-use crate::live::{Restrict, Retire, Totals, WarmStart};
+use crate::live::{ArmTotals, Restrict, Retire, WarmStart};
 use crate::math::Family;
 use crate::model::{ArmStatistics, IndexRule, KlUcbRule, RewardRange, UcbRule};
 use crate::select::IndexSelector;
@@ -205,11 +205,11 @@ impl<R: IndexRule> Retire for Slotted<R> {
 
 /// An item's totals are its readings and its clicks. They count as the fewest lists that could hold them.
 impl<R: IndexRule> WarmStart for Slotted<R> {
-    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+    fn update_totals(&mut self, _: &(), totals: &[ArmTotals]) -> Result<()> {
         let totals =
             RewardRange::default().admit_totals_of(totals, Family::Bernoulli, self.statistics())?;
         self.selector.add_totals(&totals);
-        self.rounds += Totals::fewest_rounds(&totals, self.slots);
+        self.rounds += ArmTotals::fewest_rounds(&totals, self.slots);
         Ok(())
     }
 }

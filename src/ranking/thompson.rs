@@ -1,5 +1,5 @@
 use super::clicks;
-use crate::live::{Restrict, Retire, Totals, WarmStart};
+use crate::live::{ArmTotals, Restrict, Retire, WarmStart};
 use crate::math::Family;
 use crate::model::{ArmStatistics, Posterior};
 use crate::select::{Roster, Thinning};
@@ -176,7 +176,7 @@ impl Retire for CascadeThompson {
 
 /// An item's totals are its readings and its clicks.
 impl WarmStart for CascadeThompson {
-    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+    fn update_totals(&mut self, _: &(), totals: &[ArmTotals]) -> Result<()> {
         self.statistics.record_totals(totals, Family::Bernoulli)?;
         self.thinning = Thinning::new(totals.len(), beliefs(&self.statistics, &self.roster));
         Ok(())

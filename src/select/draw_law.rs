@@ -14,7 +14,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 const DEGREE: usize = 16;
 
 /// A function's values at the Chebyshev points of a panel, from its top down.
-type Values = [f64; DEGREE + 1];
+type PanelValues = [f64; DEGREE + 1];
 
 /// A panel is halved while the highest terms of a polynomial stand for more probability than this.
 const TOLERANCE: f64 = 1e-8;
@@ -90,8 +90,8 @@ struct Draw {
     below: f64,
     chance: f64,
     /// `f` and `F` on the panel.
-    density: Values,
-    distribution: Values,
+    density: PanelValues,
+    distribution: PanelValues,
 }
 
 impl Draw {
@@ -184,11 +184,11 @@ fn integrate(draws: &mut [Draw], bottom: f64) {
 /// Clenshaw–Curtis quadrature on a panel of width 1.
 struct Quadrature {
     /// How far below the top each point lies.
-    depths: Values,
+    depths: PanelValues,
     /// For each point, the integral from the top to every point of the polynomial that is 1 there and 0 at the others.
-    integrals: [Values; DEGREE + 1],
+    integrals: [PanelValues; DEGREE + 1],
     /// What each value adds to the two highest Chebyshev coefficients.
-    highest: [Values; 2],
+    highest: [PanelValues; 2],
 }
 
 static RULE: LazyLock<Quadrature> = LazyLock::new(|| {
@@ -212,9 +212,9 @@ static RULE: LazyLock<Quadrature> = LazyLock::new(|| {
 
 impl Quadrature {
     /// About how far the polynomial through these values lies from their function.
-    fn misfit(&self, values: &Values) -> f64 {
+    fn misfit(&self, values: &PanelValues) -> f64 {
         let coefficient =
-            |parts: &Values| parts.iter().zip(values).map(|(a, b)| a * b).sum::<f64>();
+            |parts: &PanelValues| parts.iter().zip(values).map(|(a, b)| a * b).sum::<f64>();
         self.highest.iter().map(|parts| coefficient(parts).abs()).sum()
     }
 }

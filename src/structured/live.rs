@@ -1,7 +1,7 @@
 //! Allowed and retired arms, and warm starts, for structured IMED.
 
 use super::{Decision, Estimates, LeaderPolicy, LeaderRule, Structure, StructuredImed};
-use crate::live::{Restrict, Retire, Totals, WarmStart};
+use crate::live::{ArmTotals, Restrict, Retire, WarmStart};
 use crate::select::{Leaders, LowestScore, Retrials};
 use crate::{Error, Result};
 use rand::Rng;
@@ -90,7 +90,7 @@ impl<S: Structure> Retire for StructuredImed<S> {
 }
 
 impl<S: Structure> WarmStart for StructuredImed<S> {
-    fn update_totals(&mut self, _: &(), totals: &[Totals]) -> Result<()> {
+    fn update_totals(&mut self, _: &(), totals: &[ArmTotals]) -> Result<()> {
         let mut structure = self.structure().clone();
         structure.record_totals(totals)?;
         self.retrials = Retrials::new(Some(structure.family()), structure.statistics());

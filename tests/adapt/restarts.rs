@@ -111,6 +111,7 @@ fn a_poor_arm_is_probed_when_its_allowance_passes_its_loss() -> Result<()> {
     assert_eq!(policy.select(&(), &mut rng(1))?, 0);
     feed(&mut policy, 0, 1.0, 1);
     assert_eq!(policy.probability(&(), &1), Some(1.0));
+    assert_eq!(policy.clone().select_batch(&[&(); 3], &mut rng(1))?, [1, 0, 0]);
     assert_eq!(policy.clone().without_probes().select(&(), &mut rng(1))?, 0);
     for (reward, next) in [(0.0, 0), (1.2, 1)] {
         let mut policy = policy.clone();

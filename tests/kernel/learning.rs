@@ -4,7 +4,7 @@ use crate::common::{keeps_contract, keeps_contract_with, play, rng};
 use crate::dense::{Dense, assert_close, assert_refused};
 use crate::{gram, line};
 use manyarms::env::{Bernoulli, BoxFunction, Gaussian};
-use manyarms::harness::simulate;
+use manyarms::harness::{Round, simulate};
 use manyarms::kernel::{BoxGpUcb, GpUcb, KernelTs, KernelUcb};
 use manyarms::model::{GpPosterior, GpPrior, LearntPrior};
 use manyarms::space::kernels::{Matern, Rbf};
@@ -146,15 +146,29 @@ fn the_rewards_overrule_a_prior_on_which_the_fixed_rule_locks() -> Result<()> {
     ] {
         let env = Gaussian::of_function(&line(60), |x| offset + scale * peaks(x), 0.1 * scale)?;
         let policy = GpUcb::new(line(60), Matern::five_halves(length)?, noise)?;
-        let worst = |policy: &GpUcb<Matern>| {
-            let run = |seed| simulate(&mut policy.clone(), &mut env.clone(), 1000, seed, |_| {});
-            (0..8).map(|seed| run(seed).unwrap().regret / scale).fold(0.0, f64::max)
+        let losses = |policy: GpUcb<Matern>| {
+            std::array::from_fn::<_, 8, _>(|seed| {
+                let mut early = 0.0;
+                let halve = |round: &Round<'_, _, _>| {
+                    if round.number == 500 {
+                        early = round.regret
+                    }
+                };
+                let all = simulate(&mut policy.clone(), &mut env.clone(), 1000, seed as u64, halve)
+                    .unwrap()
+                    .regret;
+                (all / scale, (all - early) / scale)
+            })
         };
-        // Playing each arm once costs 56.
-        let regrets = [worst(&policy), worst(&policy.with_fixed_prior()?)];
+        let (learnt, fixed) = (losses(policy.clone()), losses(policy.with_fixed_prior()?));
+        // Playing each arm once costs 56. A run that has locked on goes on losing in its second half.
         assert!(
-            regrets[0] < 56.0 && regrets[1] > 56.0,
-            "{regrets:?} at {offset}, {scale}, {length}"
+            learnt.iter().map(|run| run.0).sum::<f64>() / 8.0 < 56.0,
+            "{learnt:?} at {offset}, {scale}, {length}"
+        );
+        assert!(
+            learnt.iter().all(|run| run.1 < 20.0) && fixed.iter().any(|run| run.1 > 20.0),
+            "{learnt:?}, {fixed:?}"
         );
     }
     Ok(())

@@ -7,7 +7,7 @@ use manyarms::env::Bernoulli;
 use manyarms::glm::{GlmUcb, LaplaceTs, Link};
 use manyarms::kernel::{GpUcb, KernelTs};
 use manyarms::linear::{DiscountedLinUcb, LinTs, LinUcb};
-use manyarms::live::{Retire, Totals, WarmStart};
+use manyarms::live::{ArmTotals, Retire, WarmStart};
 use manyarms::mab::*;
 use manyarms::math::Family;
 use manyarms::model::{Posterior, Ridge};
@@ -28,8 +28,8 @@ fn rewards() -> [Vec<f64>; 6] {
     })
 }
 
-fn totals_of(rewards: &[f64]) -> Totals {
-    let totals = Totals::new(rewards.len() as u64, rewards.iter().sum());
+fn totals_of(rewards: &[f64]) -> ArmTotals {
+    let totals = ArmTotals::new(rewards.len() as u64, rewards.iter().sum());
     let scatter: f64 = rewards.iter().map(|reward| (reward - totals.mean()).powi(2)).sum();
     totals.with_variance(scatter / rewards.len().max(1) as f64)
 }
@@ -136,9 +136,9 @@ fn totals_teach_a_linear_model_what_their_rewards_do() -> Result<()> {
 fn a_linear_default_takes_its_scales_from_the_totals_in_any_units() -> Result<()> {
     let beliefs = |count: u64, scale: f64, shift: f64| -> Result<Vec<f64>> {
         let mut policy = LinTs::new(features()?)?;
-        assert!(policy.update_totals(&(), &[Totals::new(10, 3.0); 6]).is_err());
+        assert!(policy.update_totals(&(), &[ArmTotals::new(10, 3.0); 6]).is_err());
         let totals = |mean| {
-            Totals::new(count, count as f64 * (shift + scale * mean))
+            ArmTotals::new(count, count as f64 * (shift + scale * mean))
                 .with_variance(0.09 * scale * scale)
         };
         policy.update_totals(&(), &MEANS.map(totals))?;
@@ -156,7 +156,7 @@ fn a_linear_default_takes_its_scales_from_the_totals_in_any_units() -> Result<()
     let mut rewards = LinUcb::disjoint(6, 1)?;
     for (age, factor) in [(20.0, 1.0), (60.0, 0.5)] {
         let totals =
-            MEANS.map(|mean| Totals::new(100_000, 1e5 * factor * mean).with_variance(0.04));
+            MEANS.map(|mean| ArmTotals::new(100_000, 1e5 * factor * mean).with_variance(0.04));
         clicks.update_totals(&[age], &totals).and(rewards.update_totals(&[age], &totals))?;
     }
     for (age, mean) in [(20.0, 0.6), (60.0, 0.3)] {
@@ -167,9 +167,9 @@ fn a_linear_default_takes_its_scales_from_the_totals_in_any_units() -> Result<()
 }
 
 /// A billion clicks or none for each arm, in units in which a click pays `shift + scale`.
-fn billions(scale: f64, shift: f64) -> [Totals; 6] {
+fn billions(scale: f64, shift: f64) -> [ArmTotals; 6] {
     MEANS.map(|p| {
-        Totals::new(1_000_000_000, 1e9 * (shift + scale * p))
+        ArmTotals::new(1_000_000_000, 1e9 * (shift + scale * p))
             .with_variance(scale * scale * p * (1.0 - p))
     })
 }
@@ -242,7 +242,7 @@ fn a_learnt_prior_takes_its_noise_from_the_totals_in_any_units() -> Result<()> {
     for (scale, shift) in [(1.0, 0.0), (1e-4, 0.0), (300.0, -5e4)] {
         let mut policy = GpUcb::auto(Region::unit(1)?.grid(6)?)?;
         let refusal =
-            policy.update_totals(&(), &[Totals::new(10, 3.0); 6]).unwrap_err().to_string();
+            policy.update_totals(&(), &[ArmTotals::new(10, 3.0); 6]).unwrap_err().to_string();
         assert!(refusal.ends_with("since this policy learns the noise"), "{refusal}");
         policy.update_totals(&(), &billions(scale, shift))?;
         let means =
@@ -255,30 +255,33 @@ fn a_learnt_prior_takes_its_noise_from_the_totals_in_any_units() -> Result<()> {
 
 #[test]
 fn impossible_totals_are_refused_whole() -> Result<()> {
-    let (mut policy, good) = (UcbV::new(2)?, Totals::new(10, 3.0));
+    let (mut policy, good) = (UcbV::new(2)?, ArmTotals::new(10, 3.0));
     for (bad, words) in [
-        (Totals::new(10, 11.0), "the totals of arm 1: the sum is 11, expected a number in [0, 10]"),
-        (Totals::new(10, -1e-3), "the sum is -0.001"),
-        (Totals::new(0, 1.0), "the sum is 1"),
-        (Totals::new(10, f64::NAN), "the sum is NaN"),
-        (Totals::new(10, f64::INFINITY), "the sum is inf"),
         (
-            Totals::new(10, 5.0).with_variance(0.26),
+            ArmTotals::new(10, 11.0),
+            "the totals of arm 1: the sum is 11, expected a number in [0, 10]",
+        ),
+        (ArmTotals::new(10, -1e-3), "the sum is -0.001"),
+        (ArmTotals::new(0, 1.0), "the sum is 1"),
+        (ArmTotals::new(10, f64::NAN), "the sum is NaN"),
+        (ArmTotals::new(10, f64::INFINITY), "the sum is inf"),
+        (
+            ArmTotals::new(10, 5.0).with_variance(0.26),
             "the variance is 0.26, expected a number in [0, 0.25]",
         ),
-        (Totals::new(10, 5.0).with_variance(-0.1), "the variance is -0.1"),
-        (Totals::new(10, 5.0).with_variance(f64::NAN), "the variance is NaN"),
-        (Totals::new(1, 0.5).with_variance(0.1), "the variance is 0.1"),
-        (Totals::new(u64::MAX, 1.0), "the number of rewards"),
+        (ArmTotals::new(10, 5.0).with_variance(-0.1), "the variance is -0.1"),
+        (ArmTotals::new(10, 5.0).with_variance(f64::NAN), "the variance is NaN"),
+        (ArmTotals::new(1, 0.5).with_variance(0.1), "the variance is 0.1"),
+        (ArmTotals::new(u64::MAX, 1.0), "the number of rewards"),
     ] {
         let refusal = policy.update_totals(&(), &[good, bad]).unwrap_err().to_string();
         assert!(refusal.contains(words), "{refusal}");
     }
     assert!(policy.update_totals(&(), &[good]).is_err() && policy.statistics().rounds() == 0);
     // With no variance stated, they are taken for clicks.
-    policy.update_totals(&(), &[good, Totals::default()])?;
+    policy.update_totals(&(), &[good, ArmTotals::default()])?;
     assert_close(&[policy.statistics().arm(0).variance], &[0.21], 1e-12);
-    Greedy::new(1)?.update_totals(&(), &[Totals::new(10, -30.0)])
+    Greedy::new(1)?.update_totals(&(), &[ArmTotals::new(10, -30.0)])
 }
 
 #[test]

@@ -41,7 +41,7 @@ type Play<'a, E> = Box<dyn Fn(Trial<'_, 'a, E>) -> Result<Option<RunRecord>> + S
 type Reference<'a> = Box<dyn Fn(f64) -> f64 + Sync + 'a>;
 
 /// A policy in the race.
-struct Entry<'a, E: Environment> {
+struct EnteredPolicy<'a, E: Environment> {
     name: String,
     /// One way to play it, or one for each value that it is tuned over.
     candidates: Vec<(Option<String>, Play<'a, E>)>,
@@ -58,7 +58,7 @@ struct Entry<'a, E: Environment> {
 #[must_use = "an experiment does nothing until it is run"]
 pub struct Experiment<'a, E: Environment> {
     instance: MakeInstance<'a, E>,
-    entries: Vec<Entry<'a, E>>,
+    entries: Vec<EnteredPolicy<'a, E>>,
     observers: Vec<MakeObserver<'a, E>>,
     references: Vec<(String, Reference<'a>)>,
     pub(super) title: String,
@@ -158,8 +158,10 @@ impl<'a, E: Environment + 'a> Experiment<'a, E> {
     where
         P: Policy<Context = E::Context, Action = E::Action, Feedback = E::Feedback> + 'a,
     {
-        self.entries
-            .push(Entry { name: name.into(), candidates: vec![(None, play(build, observer))] });
+        self.entries.push(EnteredPolicy {
+            name: name.into(),
+            candidates: vec![(None, play(build, observer))],
+        });
         self
     }
 
@@ -182,7 +184,7 @@ impl<'a, E: Environment + 'a> Experiment<'a, E> {
             let (text, build) = (value.to_string(), build.clone());
             (Some(text), play(move |instance: &E| build(instance, value.clone()), |_, _| {}))
         });
-        self.entries.push(Entry { name: name.into(), candidates: candidates.collect() });
+        self.entries.push(EnteredPolicy { name: name.into(), candidates: candidates.collect() });
         self
     }
 

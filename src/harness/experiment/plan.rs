@@ -2,7 +2,7 @@
 
 use super::race::{Entrant, Race};
 use super::schedule::MAX_THREADS;
-use super::{Entry, Experiment};
+use super::{EnteredPolicy, Experiment};
 use crate::harness::checkpoints::chosen_checkpoints;
 use crate::harness::report::{Report, Setup, SetupDetails, Shard, check_names};
 use crate::harness::streams::mix;
@@ -32,7 +32,7 @@ impl<'a, E: Environment + 'a> Experiment<'a, E> {
         let shard = self.shard_of_job()?.unwrap_or(self.shard);
         setup.check(shard)?;
         self.threads.map_or(Ok(1), |threads| check::count("threads", threads, 1..=MAX_THREADS))?;
-        for Entry { name, candidates } in &self.entries {
+        for EnteredPolicy { name, candidates } in &self.entries {
             if candidates.is_empty() {
                 return Err(Error::other(format_args!("{name:?} has no values to be tuned over")));
             }
@@ -81,7 +81,11 @@ impl<'a, E: Environment + 'a> Experiment<'a, E> {
     }
 
     /// The entry's one candidate, or else the one of least mean regret on runs of another seed.
-    fn pick<'e>(&'e self, entry: &'e Entry<'a, E>, shard: Shard) -> Result<Entrant<'e, 'a, E>> {
+    fn pick<'e>(
+        &'e self,
+        entry: &'e EnteredPolicy<'a, E>,
+        shard: Shard,
+    ) -> Result<Entrant<'e, 'a, E>> {
         let mut best = 0;
         if entry.candidates.len() > 1 {
             let values = entry.candidates.iter().filter_map(|(value, _)| value.as_deref());

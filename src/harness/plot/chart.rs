@@ -1,7 +1,7 @@
 //! One plot as shapes between two axes.
 
 use super::axis::{Axis, can_show, range};
-use super::shape::{GAP, Ink, Place, Shape, Tool, is_gap, is_inside, is_within};
+use super::shape::{Drawing, GAP, Ink, Place, Tool, is_gap, is_inside, is_within};
 use super::styles::{Colour, Look, Styles};
 use super::{Kind, Plot, Point, Series};
 
@@ -19,9 +19,9 @@ pub(super) struct Chart<'p> {
     pub x: Axis,
     pub y: Axis,
     /// From the lowest to the uppermost.
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<Drawing>,
     /// One for each series.
-    pub keys: Vec<Key<'p>>,
+    pub keys: Vec<LegendKey<'p>>,
     pub note: String,
     /// The opacity of a band.
     shade: f64,
@@ -29,7 +29,7 @@ pub(super) struct Chart<'p> {
 
 /// What the legend is to know of a series.
 #[derive(Clone, Copy)]
-pub(super) struct Key<'p> {
+pub(super) struct LegendKey<'p> {
     pub name: &'p str,
     pub kind: Kind,
     pub line: Option<Ink>,
@@ -88,7 +88,12 @@ impl<'p> Chart<'p> {
     }
 
     /// The shapes of a series, whose key it adds. With a `phase`, a line has markers along it.
-    fn draw(&mut self, series: &'p Series, look: Look, phase: Option<f64>) -> [(Layer, Shape); 4] {
+    fn draw(
+        &mut self,
+        series: &'p Series,
+        look: Look,
+        phase: Option<f64>,
+    ) -> [(Layer, Drawing); 4] {
         let Series { name, kind, points } = series;
         let is_picked = self.plot.picked.contains(name);
         let is_muted = !self.plot.picked.is_empty() && !is_picked && *kind != Kind::Reference;
@@ -110,10 +115,10 @@ impl<'p> Chart<'p> {
         let places: Vec<Place> = points.iter().map(place).collect();
         let is_lone = |stretch: &&[Place]| *kind == Kind::Points || stretch.len() == 1;
         let (lone, joined): (Vec<_>, Vec<_>) = places.split(is_gap).partition(is_lone);
-        let (mut marked, path) = (lone.concat(), Shape::clipped(line, &joined.join(&GAP)));
+        let (mut marked, path) = (lone.concat(), Drawing::clipped(line, &joined.join(&GAP)));
         let phase = phase.filter(|_| *kind == Kind::Line);
         marked.extend(phase.into_iter().flat_map(|phase| spaced(&places, phase)));
-        let markers = Shape::clipped(stamp, &marked);
+        let markers = Drawing::clipped(stamp, &marked);
 
         let mut placed = places.iter().filter(|at| !is_gap(at)).peekable();
         let sight = match path.places.is_empty() && markers.places.is_empty() {
@@ -122,7 +127,7 @@ impl<'p> Chart<'p> {
             true => Sight::Hidden,
         };
         let last = places.iter().rfind(|at| at[0] <= 1.0 + 1e-6 && *kind != Kind::Points);
-        self.keys.push(Key {
+        self.keys.push(LegendKey {
             name,
             kind: *kind,
             line: (*kind != Kind::Points).then_some(line),
@@ -135,8 +140,8 @@ impl<'p> Chart<'p> {
         let (bands, bars) = self.bands(points);
         let fill = ink(if is_picked { SHADE } else { self.shade }, Tool::Fill);
         [
-            (Layer::Bands, Shape::clipped(fill, &bands)),
-            (Layer::Bands, Shape::clipped(hairline(1.0), &bars)),
+            (Layer::Bands, Drawing::clipped(fill, &bands)),
+            (Layer::Bands, Drawing::clipped(hairline(1.0), &bars)),
             (layer, path),
             (layer, markers),
         ]

@@ -4,7 +4,7 @@ use super::axis::{Axis, Tick};
 use super::chart::Chart;
 use super::figure::{Figure, Size};
 use super::legend::Legend;
-use super::shape::{Place, Shape};
+use super::shape::{Drawing, Place};
 use super::styles::Colour;
 use super::text::{Anchor, Font, Text};
 use super::{Kind, Styles};
@@ -28,7 +28,7 @@ pub(super) struct Page {
     pub font: Font,
     pub panels: Vec<Panel>,
     /// The legend's samples.
-    pub samples: Vec<Shape>,
+    pub samples: Vec<Drawing>,
     /// All but the ticks' labels.
     pub texts: Vec<Text>,
 }
@@ -40,7 +40,7 @@ pub(super) struct Panel {
     /// The horizontal axis and the vertical one.
     pub axes: [Axis; 2],
     pub ticks: [Vec<Tick>; 2],
-    pub shapes: Vec<Shape>,
+    pub shapes: Vec<Drawing>,
 }
 
 impl Panel {

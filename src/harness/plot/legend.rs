@@ -1,7 +1,7 @@
 //! A figure's legend.
 
-use super::chart::{Chart, Key, Sight};
-use super::shape::{Place, Shape};
+use super::chart::{Chart, LegendKey, Sight};
+use super::shape::{Drawing, Place};
 use super::text::{Anchor, Font, Text};
 use super::{Kind, Styles};
 
@@ -13,7 +13,7 @@ const AFTER_NAME: f64 = 8.0;
 /// Entries in rows and columns.
 pub(super) struct Legend<'p> {
     /// Each with the lines of its name.
-    entries: Vec<(Key<'p>, Vec<String>)>,
+    entries: Vec<(LegendKey<'p>, Vec<String>)>,
     columns: usize,
     font: Font,
 }
@@ -44,9 +44,9 @@ impl<'p> Legend<'p> {
 
     /// One entry for each name, with the line and the marker of any series of that name.
     fn new(charts: &[Chart<'p>], styles: &Styles, font: Font, width: f64) -> Self {
-        let mut all: Vec<&Key> = charts.iter().flat_map(|chart| &chart.keys).collect();
+        let mut all: Vec<&LegendKey> = charts.iter().flat_map(|chart| &chart.keys).collect();
         all.sort_by_key(|key| (key.is_muted, key.kind == Kind::Trace));
-        let mut keys: Vec<Key> = Vec::new();
+        let mut keys: Vec<LegendKey> = Vec::new();
         for key in all.into_iter().filter(|key| !styles.proper_name(key.name).is_empty()) {
             match keys.iter_mut().find(|first| first.name == key.name) {
                 Some(first) => {
@@ -58,7 +58,7 @@ impl<'p> Legend<'p> {
                 None => keys.push(*key),
             }
         }
-        let entry = |key: Key<'p>| {
+        let entry = |key: LegendKey<'p>| {
             let whereabouts = match key.sight {
                 Sight::Hidden => " (not shown)",
                 Sight::Above => " (above the plot)",
@@ -79,14 +79,14 @@ impl<'p> Legend<'p> {
     }
 
     /// The samples and the names, from this upper left corner.
-    pub fn draw(&self, [left, mut top]: Place) -> (Vec<Shape>, Vec<Text>) {
+    pub fn draw(&self, [left, mut top]: Place) -> (Vec<Drawing>, Vec<Text>) {
         let (mut shapes, mut texts, widths) = (Vec::new(), Vec::new(), self.column_widths());
         for row in self.entries.chunks(self.columns) {
             let (mut x, y) = (left, top - 0.6 * self.font.em());
             for ((key, lines), width) in row.iter().zip(&widths) {
                 let (ends, middle) = (vec![[x, y], [x + SAMPLE, y]], vec![[x + SAMPLE / 2.0, y]]);
-                shapes.extend(key.line.map(|ink| Shape { ink, places: ends }));
-                shapes.extend(key.marker.map(|ink| Shape { ink, places: middle }));
+                shapes.extend(key.line.map(|ink| Drawing { ink, places: ends }));
+                shapes.extend(key.marker.map(|ink| Drawing { ink, places: middle }));
                 let start = [x + SAMPLE + AFTER_SAMPLE, top];
                 texts.extend(self.font.set(lines.clone(), start, Anchor::Start));
                 x += width;
@@ -105,7 +105,7 @@ impl<'p> Legend<'p> {
         (0..self.columns).filter_map(width).collect()
     }
 
-    fn row_height(&self, row: &[(Key, Vec<String>)]) -> f64 {
+    fn row_height(&self, row: &[(LegendKey, Vec<String>)]) -> f64 {
         let lines = row.iter().map(|(_, lines)| lines.len()).max().unwrap_or(0);
         lines as f64 * self.font.leading() + 1.0
     }

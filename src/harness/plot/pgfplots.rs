@@ -2,7 +2,7 @@
 
 use super::axis::Axis;
 use super::layout::{AXIS_PEN, GRID_COLOUR, GRID_PEN, Page, Panel, SPACE, TICK_LENGTH};
-use super::shape::{GAP, Ink, Place, Shape, Tool, is_gap};
+use super::shape::{Drawing, GAP, Ink, Place, Tool, is_gap};
 use super::styles::{Colour, Marker, Outline};
 use super::tex;
 use super::text::{Anchor, Font};
@@ -33,7 +33,7 @@ pub(super) fn write(page: &Page) -> String {
     for (panel, shapes) in page.panels.iter().zip(shapes) {
         lines.push(axis(panel, &shapes));
     }
-    for Shape { ink, places } in &page.samples {
+    for Drawing { ink, places } in &page.samples {
         let places: Vec<_> = places.iter().copied().map(on_page).collect();
         lines.push(format!(
             "\\draw[{0}] plot[{0}] coordinates {{{1}}};",
@@ -58,14 +58,14 @@ pub(super) fn write(page: &Page) -> String {
 }
 
 /// Each panel's shapes at the finest grain that TeX can hold, and that grain.
-fn affordable_shapes(page: &Page) -> (Vec<Vec<Shape>>, f64) {
-    let corners = |shape: &Shape| match shape.ink.tool {
+fn affordable_shapes(page: &Page) -> (Vec<Vec<Drawing>>, f64) {
+    let corners = |shape: &Drawing| match shape.ink.tool {
         Tool::Stamp(_) => CORNERS_OF_A_MARKER * shape.places.len(),
         _ => shape.places.len(),
     };
     let mut grain = GRAIN;
     loop {
-        let thin = |panel: &Panel| -> Vec<Shape> {
+        let thin = |panel: &Panel| -> Vec<Drawing> {
             // The uppermost shapes, such as a mean over its runs, keep their detail if it costs little.
             let mut allowance = MOST_CORNERS / 4 / page.panels.len();
             let mut shapes: Vec<_> =
@@ -88,8 +88,8 @@ fn affordable_shapes(page: &Page) -> (Vec<Vec<Shape>>, f64) {
     }
 }
 
-fn joined_by_ink(shapes: Vec<Shape>) -> Vec<Shape> {
-    let mut joined: Vec<Shape> = Vec::new();
+fn joined_by_ink(shapes: Vec<Drawing>) -> Vec<Drawing> {
+    let mut joined: Vec<Drawing> = Vec::new();
     for shape in shapes {
         match joined.iter_mut().find(|earlier| earlier.ink == shape.ink) {
             Some(earlier) => earlier.places.extend([GAP].into_iter().chain(shape.places)),
@@ -99,7 +99,7 @@ fn joined_by_ink(shapes: Vec<Shape>) -> Vec<Shape> {
     joined
 }
 
-fn axis(panel: &Panel, shapes: &[Shape]) -> String {
+fn axis(panel: &Panel, shapes: &[Drawing]) -> String {
     let (corner, width, height) = (on_page(panel.corner), panel.size.width, panel.size.height);
     let mut source = format!(
         "\\begin{{axis}}[\n  at={{{corner}}}, anchor=south west, scale only axis, \
@@ -135,7 +135,7 @@ fn axis(panel: &Panel, shapes: &[Shape]) -> String {
         true => "(nan,nan)".into(),
         false => format!("({},{})", coordinate(x, at[0]), coordinate(y, at[1])),
     };
-    for Shape { ink, places } in shapes {
+    for Drawing { ink, places } in shapes {
         let line = |places: &[Place]| places.iter().map(pair).collect::<Vec<_>>().join(" ");
         let lines: Vec<_> = places.chunks(6).map(line).collect();
         source +=

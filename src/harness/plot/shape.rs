@@ -13,7 +13,7 @@ pub(super) fn is_gap(place: &Place) -> bool {
 }
 
 #[derive(Clone)]
-pub(super) struct Shape {
+pub(super) struct Drawing {
     pub ink: Ink,
     pub places: Vec<Place>,
 }
@@ -35,7 +35,7 @@ pub(super) enum Tool {
     Stamp(Marker),
 }
 
-impl Shape {
+impl Drawing {
     /// What lies in the plot's area of a shape through these places, which may be far outside it.
     pub fn clipped(ink: Ink, places: &[Place]) -> Self {
         let mut kept = Vec::new();

@@ -1,7 +1,7 @@
 //! A page as SVG, written by kuva.
 
 use super::layout::{AXIS_PEN, GRID_COLOUR, GRID_PEN, Page, Panel, SPACE, TICK_LENGTH};
-use super::shape::{Ink, Place, Shape, Tool};
+use super::shape::{Drawing, Ink, Place, Tool};
 use super::styles::{Colour, Marker, Outline};
 use super::text::{Anchor, Font};
 use kuva::backend::svg::SvgBackend;
@@ -67,7 +67,7 @@ impl Canvas {
                 None,
             );
         }
-        let axes = Shape {
+        let axes = Drawing {
             ink: Ink {
                 colour: [0; 3],
                 opacity: 1.0,
@@ -87,7 +87,7 @@ impl Canvas {
     }
 
     /// Adds a shape as a group, whose class lets a style sheet or an editor find it.
-    fn shape(&mut self, class: &str, shape: &Shape, on_page: impl Fn(Place) -> Place) {
+    fn shape(&mut self, class: &str, shape: &Drawing, on_page: impl Fn(Place) -> Place) {
         let Ink { colour, opacity, tool } = shape.ink;
         let extra_attrs = Some(match tool {
             Tool::Pen { .. } if opacity < 1.0 => format!("class=\"{class}\" opacity=\"{opacity}\""),

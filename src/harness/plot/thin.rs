@@ -1,14 +1,14 @@
 //! Leaving out the points of a shape that the eye would not miss.
 
 use super::figure::Size;
-use super::shape::{GAP, Place, Shape, Tool, is_gap};
+use super::shape::{Drawing, GAP, Place, Tool, is_gap};
 use std::collections::HashSet;
 
 /// The most corners that one straight piece replaces, which keeps the time linear.
 const LONGEST_PIECE: usize = 64;
 
 /// A shape in an area of this size, with no detail finer than `grain` points.
-pub(super) fn thinned(shape: &Shape, area: Size, grain: f64) -> Shape {
+pub(super) fn thinned(shape: &Drawing, area: Size, grain: f64) -> Drawing {
     let in_grains = |at: &Place| [at[0] * area.width / grain, at[1] * area.height / grain];
     let places = if let Tool::Stamp(_) = shape.ink.tool {
         let mut taken = HashSet::new();
@@ -19,7 +19,7 @@ pub(super) fn thinned(shape: &Shape, area: Size, grain: f64) -> Shape {
         let stretches = extremes.split(is_gap).filter(|stretch| !stretch.is_empty());
         stretches.map(|stretch| straightened(stretch, in_grains)).collect::<Vec<_>>().join(&GAP)
     };
-    Shape { ink: shape.ink, places }
+    Drawing { ink: shape.ink, places }
 }
 
 /// Of each visit to a column: the first, lowest, highest and last places, and the last gap.

@@ -16,7 +16,7 @@ use std::path::Path;
 /// ```
 #[derive(Clone, Debug)]
 #[must_use = "a table does nothing until it is saved"]
-pub struct Table {
+pub struct LatexTable {
     /// What was run, for whoever writes the caption.
     comments: Vec<String>,
     /// The headings, and then a row for each policy.
@@ -26,7 +26,7 @@ pub struct Table {
 impl Report {
     /// The table that the report displays, with the policies' [proper names](Self::styled). It leaves
     /// out the time of a round, which differs from one day to the next.
-    pub fn table(&self) -> Table {
+    pub fn table(&self) -> LatexTable {
         let mut rows = self.rows();
         if let Some(time) = rows[0].iter().rposition(|heading| heading == "time/round") {
             rows.iter_mut().for_each(|row| drop(row.remove(time)));
@@ -41,11 +41,11 @@ impl Report {
             format!("Runs: {runs}, rounds: {rounds}, seed: {seed}; regret against {comparator}");
         let policies = self.descriptions().map(|(name, rule)| format!("{name}: {rule}"));
         let comments = [title.clone(), race].into_iter().chain(policies);
-        Table { comments: comments.filter(|line| !line.is_empty()).collect(), rows }
+        LatexTable { comments: comments.filter(|line| !line.is_empty()).collect(), rows }
     }
 }
 
-impl Table {
+impl LatexTable {
     /// Keeps the policies' names and these columns, in this order. Fails if the table lacks one.
     ///
     /// The columns are `regret`, `median`, `95%`, `worst`, `behind best`, `mean reward` and the metrics.

@@ -13,7 +13,7 @@ mod tally;
 mod track;
 
 pub(super) use csv::write_sweep;
-pub use latex::Table;
+pub use latex::LatexTable;
 pub(super) use setup::*;
 pub use summary::{Curve, Summary};
 pub(super) use table::write_aligned;

@@ -1,6 +1,6 @@
 //! Where an experiment's stored runs lie, over all the files of its folder.
 
-use super::journal::{Journal, Place};
+use super::journal::{Frame, Journal};
 use crate::Result;
 use crate::harness::report::RunRecord;
 use std::collections::BTreeMap;
@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 pub(in crate::harness) struct Catalogue {
     paths: Vec<PathBuf>,
     /// For each policy, by run and then by file. A run stands twice if two processes have played it.
-    places: Vec<BTreeMap<(usize, usize), Place>>,
+    places: Vec<BTreeMap<(usize, usize), Frame>>,
 }
 
 impl Catalogue {

@@ -29,7 +29,7 @@ const RESERVE: usize = 1 << 18;
 
 /// Where a frame lies in its file.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct Frame {
     start: u64,
     length: usize,
 }
@@ -38,7 +38,7 @@ pub(super) struct Place {
 pub(super) struct Journal {
     pub path: PathBuf,
     /// By the position of the policy's key, and then by run.
-    pub places: BTreeMap<usize, BTreeMap<usize, Place>>,
+    pub places: BTreeMap<usize, BTreeMap<usize, Frame>>,
 }
 
 impl Journal {
@@ -76,7 +76,7 @@ impl Journal {
             if let Some(policy) =
                 keys.iter().position(|&own| own == key).filter(|_| runs.contains(&run))
             {
-                places.entry(policy).or_default().insert(run, Place { start, length });
+                places.entry(policy).or_default().insert(run, Frame { start, length });
             }
             file.seek_relative((length - HEAD) as i64).map_err(failed)?;
             start += length as u64;
@@ -85,7 +85,7 @@ impl Journal {
     }
 }
 
-impl Place {
+impl Frame {
     /// The run, unless its frame is damaged.
     pub fn read(self, file: &mut File) -> Option<RunRecord> {
         let mut frame = vec![0; self.length];

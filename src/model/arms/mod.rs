@@ -29,6 +29,6 @@ pub(crate) use reward_range::RewardRange;
 pub use rule::{IndexRule, Line, Time};
 pub use statistics::{Arm, ArmStatistics, Statistics};
 pub(crate) use statistics::{Incremental, OtherArms, pending_reward};
-pub use totals::Totals;
+pub use totals::ArmTotals;
 pub(crate) use totals::TotalsCheck;
 pub use ucb::UcbRule;

@@ -1,6 +1,6 @@
 //! Rewards of any stated range, for policies made for `[0, 1]`.
 
-use super::{ArmStatistics, Totals, TotalsCheck};
+use super::{ArmStatistics, ArmTotals, TotalsCheck};
 use crate::check::Brief;
 use crate::math::Family;
 use crate::{Description, Error, Result, check};
@@ -43,9 +43,9 @@ impl RewardRange {
     /// Totals as the model takes them, checked as its rewards are.
     pub fn admit_totals(
         self,
-        totals: &[Totals],
+        totals: &[ArmTotals],
         model: TotalsCheck<impl Fn(f64) -> Option<f64>>,
-    ) -> Result<Vec<Totals>> {
+    ) -> Result<Vec<ArmTotals>> {
         let Some((low, high)) = self.ends else { return model.admit(totals) };
         let totals = TotalsCheck { support: low..=high, ..model }.admit(totals)?;
         Ok(totals.into_iter().map(|totals| totals.rescaled(low, high)).collect())
@@ -54,10 +54,10 @@ impl RewardRange {
     /// [`admit_totals`](Self::admit_totals), for these statistics of rewards of this family.
     pub fn admit_totals_of(
         self,
-        totals: &[Totals],
+        totals: &[ArmTotals],
         family: Family,
         statistics: &ArmStatistics,
-    ) -> Result<Vec<Totals>> {
+    ) -> Result<Vec<ArmTotals>> {
         let (arms, rounds, support) = (statistics.arms(), statistics.rounds(), family.support());
         let noise = |mean| Some(family.variance(mean));
         self.admit_totals(totals, TotalsCheck { arms, rounds, support, noise })

@@ -1,7 +1,7 @@
 //! Counts, means and variances of the rewards of each arm.
 
 use super::recent::RecentTotals;
-use super::{RewardRange, Time, Totals};
+use super::{ArmTotals, RewardRange, Time};
 use crate::math::Family;
 use crate::{Description, Result, check, memory};
 use std::ops::RangeInclusive;
@@ -56,19 +56,19 @@ impl ArmStatistics {
     }
 
     /// Adds each arm's totals. Fails unless there is one for each arm, which rewards of this family could have.
-    pub fn record_totals(&mut self, totals: &[Totals], family: Family) -> Result<()> {
+    pub fn record_totals(&mut self, totals: &[ArmTotals], family: Family) -> Result<()> {
         RewardRange::default()
             .admit_totals_of(totals, family, self)
             .map(|totals| self.add_totals(&totals))
     }
 
     /// Adds each arm's totals, which have been admitted.
-    pub(crate) fn add_totals(&mut self, totals: &[Totals]) {
+    pub(crate) fn add_totals(&mut self, totals: &[ArmTotals]) {
         totals.iter().enumerate().for_each(|(arm, &totals)| self.add_to(arm, totals));
     }
 
     /// The same for one arm.
-    pub(crate) fn add_to(&mut self, arm: usize, totals: Totals) {
+    pub(crate) fn add_to(&mut self, arm: usize, totals: ArmTotals) {
         let old = RecentTotals {
             count: self.counts[arm],
             sum: self.sums[arm],

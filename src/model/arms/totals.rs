@@ -14,17 +14,17 @@ const SLACK: f64 = 1e-9;
 /// is no reward.
 ///
 /// ```
-/// let seen = manyarms::live::Totals::new(4, 10.0).with_variance(1.25);
+/// let seen = manyarms::live::ArmTotals::new(4, 10.0).with_variance(1.25);
 /// assert_eq!((seen.count(), seen.mean(), seen.variance()), (4, 2.5, Some(1.25)));
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Totals {
+pub struct ArmTotals {
     count: u64,
     sum: f64,
     variance: Option<f64>,
 }
 
-impl Totals {
+impl ArmTotals {
     /// So many rewards with this sum.
     pub fn new(count: u64, sum: f64) -> Self {
         Self { count, sum, variance: None }
@@ -102,7 +102,7 @@ impl Totals {
     }
 }
 
-fn no_variance(Totals { count, sum, .. }: Totals) -> Error {
+fn no_variance(ArmTotals { count, sum, .. }: ArmTotals) -> Error {
     let name = format_args!("the variance of {count} rewards that total {}", Brief(sum));
     Error::invalid(name, "not given", "`with_variance`, since this policy learns the noise")
 }
@@ -120,11 +120,11 @@ pub(crate) struct TotalsCheck<F> {
 
 impl<F: Fn(f64) -> Option<f64>> TotalsCheck<F> {
     /// The totals, each with a variance. Fails unless there is one for each arm, and all are possible.
-    pub fn admit(&self, totals: &[Totals]) -> Result<Vec<Totals>> {
+    pub fn admit(&self, totals: &[ArmTotals]) -> Result<Vec<ArmTotals>> {
         check::length("the totals", totals.len(), self.arms)?;
         let rounds = totals.iter().map(|arm| arm.count).fold(self.rounds, u64::saturating_add);
         check::count("the number of rewards", rounds, 0..=MOST_REWARDS)?;
-        let admit = |(arm, totals): (usize, &Totals)| {
+        let admit = |(arm, totals): (usize, &ArmTotals)| {
             totals
                 .admit(self)
                 .map_err(|error| error.within(format_args!("the totals of arm {arm}")))

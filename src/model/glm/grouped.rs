@@ -1,7 +1,9 @@
 use super::whitening::{Whitening, least_curvature};
 use super::{Likelihood, Link};
 use crate::math::vector::{Padded, add_scaled};
-use crate::model::{ArmStatistics, LinearModel, Ridge, StandardPrior, Statistics, Totals, Weigh};
+use crate::model::{
+    ArmStatistics, ArmTotals, LinearModel, Ridge, StandardPrior, Statistics, Weigh,
+};
 use crate::space::Features;
 use crate::{Description, Result, check};
 
@@ -282,7 +284,7 @@ impl LinearModel for GroupedGlm {
         self.statistics.record(arm, reward)
     }
 
-    fn learn_totals(&mut self, arm: usize, features: &[f64], totals: Totals) -> Result<()> {
+    fn learn_totals(&mut self, arm: usize, features: &[f64], totals: ArmTotals) -> Result<()> {
         self.statistics.add_to(arm, totals);
         if self.laplace.centring().is_some() {
             return self.laplace.learn_totals(arm, features, totals);

@@ -1,5 +1,5 @@
 use super::Link;
-use crate::model::{LinearModel, Ridge, StandardPrior, Totals, Weigh, start_whitened};
+use crate::model::{ArmTotals, LinearModel, Ridge, StandardPrior, Weigh, start_whitened};
 use crate::space::Features;
 use crate::{Description, Result};
 
@@ -65,7 +65,7 @@ impl LinearModel for OnlineGlm {
     }
 
     /// One implicit step takes all the rewards, as one of their mean under a variance so many times as large.
-    fn learn_totals(&mut self, _: usize, features: &[f64], totals: Totals) -> Result<()> {
+    fn learn_totals(&mut self, _: usize, features: &[f64], totals: ArmTotals) -> Result<()> {
         let count = totals.count() as f64;
         self.laplace.staged().copy_from_slice(features);
         self.laplace.step(|score, variance| {

@@ -1,7 +1,7 @@
 //! What the Gaussian posteriors on a fixed set of arms have in common.
 
 use crate::math::vector::Padded;
-use crate::model::{ArmMoments, ArmStatistics, Calibrated, Totals, TotalsCheck};
+use crate::model::{ArmMoments, ArmStatistics, ArmTotals, Calibrated, TotalsCheck};
 use crate::{Result, check};
 use rand::Rng;
 use std::fmt::Debug;
@@ -34,10 +34,10 @@ pub trait GaussianPosterior: Calibrated {
 
     /// Learns from each arm's totals, which have been admitted, under the prior in force. After an error
     /// all is as it was.
-    fn add_totals(&mut self, totals: &[Totals]) -> Result<()>;
+    fn add_totals(&mut self, totals: &[ArmTotals]) -> Result<()>;
 
     /// Learns from each arm's totals, and fits a learnt prior again if that many rewards make it due.
-    fn update_totals(&mut self, totals: &[Totals]) -> Result<()> {
+    fn update_totals(&mut self, totals: &[ArmTotals]) -> Result<()> {
         let (arms, rounds) = (self.statistics().arms(), self.statistics().rounds());
         let is_stated = self.calibration().is_none_or(|calibration| calibration.is_stated());
         let noise = |_| is_stated.then(|| self.noise().powi(2));
@@ -155,7 +155,7 @@ impl<P: GaussianPosterior> PosteriorDraws<P> {
     }
 
     /// The posterior is fitted afresh, so it gets another sampler.
-    pub fn update_totals(&mut self, totals: &[Totals]) -> Result<()> {
+    pub fn update_totals(&mut self, totals: &[ArmTotals]) -> Result<()> {
         self.posterior.update_totals(totals)?;
         self.sampler = self.posterior.sampler()?;
         Ok(())

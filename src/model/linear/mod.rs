@@ -8,7 +8,7 @@ pub(crate) use columns::Columns;
 pub(crate) use prior::{StandardPrior, start_whitened};
 pub(crate) use rewards::RewardScales;
 
-use super::{FixedRidge, GroupedGlm, Link, Ridge, Totals};
+use super::{ArmTotals, FixedRidge, GroupedGlm, Link, Ridge};
 use crate::math::vector::Padded;
 use crate::{Description, Error, Result};
 use std::fmt::Debug;
@@ -35,7 +35,7 @@ pub trait LinearModel: Clone + Debug + Send + Sync {
 
     /// Learns from the admitted totals of rewards that these features gave. The exact fit of a generalised
     /// linear model only notes them, until it is told to [fit them](GroupedGlm::fit_totals).
-    fn learn_totals(&mut self, _arm: usize, _features: &[f64], _totals: Totals) -> Result<()> {
+    fn learn_totals(&mut self, _arm: usize, _features: &[f64], _totals: ArmTotals) -> Result<()> {
         Err(Error::other(
             "a model that forgets takes no totals: they do not say when their rewards came",
         ))

@@ -1,6 +1,6 @@
 //! The location of real-valued rewards, and the scale of their noise.
 
-use crate::model::Totals;
+use crate::model::ArmTotals;
 use std::ops::RangeInclusive;
 
 /// A low reward is given less weight if it would move its own estimate by more standard errors than this.
@@ -126,7 +126,7 @@ impl RewardScales {
 
     /// Takes in an arm's totals, for whose mean a model predicts this mean and variance. The rewards are
     /// taken to reach one deviation to either side.
-    pub fn add_totals(&mut self, arm: usize, totals: Totals, (mean, variance): (f64, f64)) {
+    pub fn add_totals(&mut self, arm: usize, totals: ArmTotals, (mean, variance): (f64, f64)) {
         let (count, level) = (totals.count() as f64, totals.mean());
         let deviation = (totals.scatter() / count).sqrt();
         if self.rounds == 0.0 {

@@ -1,6 +1,6 @@
 use super::Ridge;
 use crate::math::vector::*;
-use crate::model::Totals;
+use crate::model::ArmTotals;
 use crate::model::linear::{
     LeastSquares, LinearModel, PlainRidge, StandardPrior, Weigh, restart_with,
 };
@@ -189,7 +189,7 @@ impl LinearModel for FixedRidge {
         self.regress(arm, reward, weigh)
     }
 
-    fn learn_totals(&mut self, arm: usize, _: &[f64], totals: Totals) -> Result<()> {
+    fn learn_totals(&mut self, arm: usize, _: &[f64], totals: ArmTotals) -> Result<()> {
         self.update_weighted(arm, totals.mean(), totals.count() as f64)?;
         self.ridge.count_rest(totals);
         Ok(())

@@ -1,7 +1,7 @@
 use super::{Factor, Intercept};
 use crate::check::{self, Brief};
 use crate::math::vector::*;
-use crate::model::Totals;
+use crate::model::ArmTotals;
 use crate::model::linear::{
     LeastSquares, LinearModel, PlainRidge, StandardPrior, Weigh, restart_with,
 };
@@ -251,7 +251,7 @@ impl Ridge {
     }
 
     /// Counts the other rounds of totals that have been learnt in one update.
-    pub(crate) fn count_rest(&mut self, totals: Totals) {
+    pub(crate) fn count_rest(&mut self, totals: ArmTotals) {
         self.rounds = self.rounds.saturating_add(totals.count() - 1);
     }
 
@@ -321,7 +321,7 @@ impl LinearModel for Ridge {
         Ok(())
     }
 
-    fn learn_totals(&mut self, arm: usize, features: &[f64], totals: Totals) -> Result<()> {
+    fn learn_totals(&mut self, arm: usize, features: &[f64], totals: ArmTotals) -> Result<()> {
         self.learn(arm, features, totals.mean(), |_| totals.count() as f64)?;
         self.count_rest(totals);
         Ok(())

@@ -20,7 +20,7 @@ mod tournament;
 pub(crate) use bounds::{Choice, IndexBounds};
 
 use super::{Memo, Roster, TopKMemory, argmax, argmax_probability, top_k};
-use crate::model::{Arm, ArmStatistics, IndexRule, OtherArms, Statistics, Time, Totals};
+use crate::model::{Arm, ArmStatistics, ArmTotals, IndexRule, OtherArms, Statistics, Time};
 use crate::version::{Version, Versioned};
 use crate::{Result, check};
 use bounds::{Bound, no_index};
@@ -363,7 +363,7 @@ impl<R: IndexRule, S: Statistics> IndexSelector<R, S> {
 
 impl<R: IndexRule> IndexSelector<R> {
     /// Adds each arm's totals, which have been admitted.
-    pub fn add_totals(&mut self, totals: &[Totals]) {
+    pub fn add_totals(&mut self, totals: &[ArmTotals]) {
         self.statistics.add_totals(totals);
         self.lease.cancel();
         self.restart();

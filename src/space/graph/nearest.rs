@@ -17,8 +17,8 @@ impl Graph {
         check_edges(neighbours.saturating_mul(points.arms()))?;
         let rows = points.to_rows();
         let rows = rows.chunks(points.dimension());
-        let mut tree: Vec<Entry> =
-            rows.enumerate().map(|(node, point)| Entry { node, point, axis: 0 }).collect();
+        let mut tree: Vec<TreePoint> =
+            rows.enumerate().map(|(node, point)| TreePoint { node, point, axis: 0 }).collect();
         arrange(&mut tree);
         let (mut edges, mut nearest) = (Vec::new(), BinaryHeap::new());
         for from in &tree {
@@ -30,14 +30,14 @@ impl Graph {
 }
 
 /// A point of a k-d tree. The tree is a slice, whose middle entry splits the rest along its `axis`.
-struct Entry<'a> {
+struct TreePoint<'a> {
     node: usize,
     point: &'a [f64],
     axis: usize,
 }
 
 /// Orders the entries as a k-d tree, splitting each part along the axis of its widest spread.
-fn arrange(tree: &mut [Entry]) {
+fn arrange(tree: &mut [TreePoint]) {
     let [first, _, ..] = &*tree else { return };
     let spread = |i: usize| tree.iter().map(|e| (e.point[i] - first.point[i]).abs()).sum::<f64>();
     let axis = (0..first.point.len()).max_by_key(|&i| spread(i).to_bits()).unwrap_or(0);
@@ -50,7 +50,12 @@ fn arrange(tree: &mut [Entry]) {
 
 /// Keeps in `nearest` the `count` nodes closest to `from`. Each is keyed by the bits of its
 /// squared distance, which sort as the distances do.
-fn search(tree: &[Entry], from: &Entry, count: usize, nearest: &mut BinaryHeap<(u64, usize)>) {
+fn search(
+    tree: &[TreePoint],
+    from: &TreePoint,
+    count: usize,
+    nearest: &mut BinaryHeap<(u64, usize)>,
+) {
     let (below, [middle, above @ ..]) = tree.split_at(tree.len() / 2) else { return };
     let has_room = |nearest: &BinaryHeap<(u64, usize)>, square: f64| {
         nearest.len() < count || nearest.peek().is_some_and(|&(worst, _)| square.to_bits() < worst)

@@ -6,7 +6,7 @@ use crate::{Result, memory};
 ///
 /// The normal equations would lose every weight below 1e-16 of the largest. So each equation is rotated
 /// into a triangular system instead, by Gentleman's form of Givens rotations, which takes no square root.
-pub(super) struct LeastSquares {
+pub(super) struct GivensSystem {
     triangle: Vec<Equation>,
     /// The factors of the equation that is being added, and afterwards the solution.
     vector: Vec<f64>,
@@ -20,7 +20,7 @@ struct Equation {
     weight: f64,
 }
 
-impl LeastSquares {
+impl GivensSystem {
     /// Room for equations with these terms `(k, a_k)`, each listed by rising `k`.
     pub fn new<'a>(
         unknowns: usize,

@@ -10,7 +10,7 @@
 //! not drown a light arm.
 
 use super::WeightedMeans;
-use super::least_squares::LeastSquares;
+use super::least_squares::GivensSystem;
 use crate::math::{Family, vector::largest};
 use crate::{Error, Result, check};
 
@@ -122,7 +122,7 @@ pub(super) fn closest(
 
 /// Whether all rows must be widened by some `t > 0` for any changes to meet them. The least `t` is found by
 /// the same search: it is the mean of one more arm, and no other arm has any weight.
-fn are_contradictory(rows: Vec<Row>, arms: usize, violation: f64) -> Result<bool> {
+fn are_contradictory(rows: Vec<BarrierRow>, arms: usize, violation: f64) -> Result<bool> {
     let mut inequalities: Vec<_> = rows.into_iter().map(|row| row.inequality).collect();
     inequalities.iter_mut().for_each(|inequality| inequality.terms.push((arms, -1.0)));
     let (means, mut weights) = (vec![0.0; arms + 1], vec![0.0; arms + 1]);
@@ -139,13 +139,13 @@ struct Search<'a> {
     /// The scale of the changes: the start's largest violation, or the largest change so far.
     reach: f64,
     /// The ends of each arm's support, and then the inequalities in the order of their first arms.
-    rows: Vec<Row>,
+    rows: Vec<BarrierRow>,
     /// The length of the last step, from 0 to 1.
     stride: f64,
-    newton: LeastSquares,
+    newton: GivensSystem,
 }
 
-struct Row {
+struct BarrierRow {
     inequality: Inequality,
     /// `p`, which is 0 but at an end of the support.
     pull: f64,
@@ -166,7 +166,7 @@ impl<'a> Search<'a> {
     ) -> Result<Self> {
         let is_gaussian = matches!(target.family, Family::Gaussian { .. });
         let barrier = if is_gaussian { violation * violation } else { violation };
-        let row = |inequality, pull, leeway, slack| Row {
+        let row = |inequality, pull, leeway, slack| BarrierRow {
             inequality,
             pull,
             leeway,
@@ -198,7 +198,7 @@ impl<'a> Search<'a> {
             rows.push(row(inequality, 0.0, leeway, slack));
         }
         let newton =
-            LeastSquares::new(target.arms(), rows.iter().map(|row| &*row.inequality.terms))?;
+            GivensSystem::new(target.arms(), rows.iter().map(|row| &*row.inequality.terms))?;
         Ok(Self { target, changes, reach: violation, rows, stride: 0.5, newton })
     }
 
@@ -209,7 +209,8 @@ impl<'a> Search<'a> {
             if self.stride < LEAST_STRIDE {
                 break;
             }
-            let is_met = |row: &Row| row.inequality.room(&self.changes) >= -TOLERANCE * self.reach;
+            let is_met =
+                |row: &BarrierRow| row.inequality.room(&self.changes) >= -TOLERANCE * self.reach;
             if self.rows.iter().all(is_met) {
                 let closest = self.means(unit);
                 if self.gap() < allowed_gap(self.target.distance(&closest)) {
@@ -232,7 +233,7 @@ impl<'a> Search<'a> {
 
     /// About the duality gap. A row with a large pull adds only the square of its error.
     fn gap(&self) -> f64 {
-        let part = |row: &Row| {
+        let part = |row: &BarrierRow| {
             let error = (row.slack * row.dual - row.pull).abs();
             error * (error / (error + row.pull + f64::MIN_POSITIVE))
         };
@@ -245,7 +246,9 @@ impl<'a> Search<'a> {
         self.set_equations(barrier);
         let direction = self.newton.solve();
         let mut steepest: f64 = 0.0;
-        for Row { inequality, pull, slack, dual, slack_step, dual_step, .. } in &mut self.rows {
+        for BarrierRow { inequality, pull, slack, dual, slack_step, dual_step, .. } in
+            &mut self.rows
+        {
             *slack_step -= inequality.left_side(direction);
             *dual_step = (*pull + barrier - *dual * *slack_step) / *slack - *dual;
             steepest = steepest.max(-*slack_step / *slack).max(-*dual_step / *dual);

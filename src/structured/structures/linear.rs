@@ -2,7 +2,7 @@ use super::{Structure, check_reward};
 use crate::allocation::{check_distinct, cover_directions};
 use crate::math::span::{weighted_dot, whiten};
 use crate::math::{Family, vector::Padded};
-use crate::model::{ArmStatistics, FixedRidge, Ridge, Totals};
+use crate::model::{ArmStatistics, ArmTotals, FixedRidge, Ridge};
 use crate::space::{Features, Shape, WeightedMeans};
 use crate::{Error, Result};
 
@@ -95,7 +95,7 @@ impl Structure for Linear {
         Some(self.model.means())
     }
 
-    fn record_totals(&mut self, totals: &[Totals]) -> Result<()> {
+    fn record_totals(&mut self, totals: &[ArmTotals]) -> Result<()> {
         self.statistics.record_totals(totals, self.family)?;
         let mut played = totals.iter().enumerate().filter(|(_, seen)| seen.count() > 0);
         played.try_for_each(|(arm, seen)| {

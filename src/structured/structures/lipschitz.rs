@@ -4,7 +4,7 @@ use super::{Structure, check_reward};
 use crate::allocation::cover_cones;
 use crate::check::Brief;
 use crate::math::{Family, root::newton};
-use crate::model::{ArmStatistics, Totals};
+use crate::model::{ArmStatistics, ArmTotals};
 use crate::space::{Metric, Shape, WeightedMeans};
 use crate::structured::Trust;
 use crate::{Error, Result, check};
@@ -253,7 +253,7 @@ impl Structure for Lipschitz {
         self.statistics.record(arm, reward)
     }
 
-    fn record_totals(&mut self, totals: &[Totals]) -> Result<()> {
+    fn record_totals(&mut self, totals: &[ArmTotals]) -> Result<()> {
         self.statistics.record_totals(totals, self.family)?;
         self.tangents.fill(Tangent::FLAT);
         self.streak = None;

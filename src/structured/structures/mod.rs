@@ -17,7 +17,7 @@ pub use unstructured::Unstructured;
 
 use crate::description::without_modules;
 use crate::math::Family;
-use crate::model::{ArmStatistics, Totals};
+use crate::model::{ArmStatistics, ArmTotals};
 use crate::{Error, Result};
 
 /// A set of possible mean vectors, as [`StructuredImed`](super::StructuredImed) and
@@ -78,7 +78,7 @@ pub trait Structure: Clone {
 
     /// Learns each arm's totals, for a [warm start](crate::live::WarmStart). By default it fails. Most
     /// structures call [`ArmStatistics::record_totals`], and drop their caches.
-    fn record_totals(&mut self, _totals: &[Totals]) -> Result<()> {
+    fn record_totals(&mut self, _totals: &[ArmTotals]) -> Result<()> {
         Err(Error::other(format_args!("the structure {} takes no totals", self.name())))
     }
 

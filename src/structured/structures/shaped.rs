@@ -4,7 +4,7 @@ use crate::Result;
 use crate::allocation::{Accuracy, cover_shape};
 use crate::description::without_modules;
 use crate::math::Family;
-use crate::model::{ArmStatistics, Totals};
+use crate::model::{ArmStatistics, ArmTotals};
 use crate::space::{Shape, WeightedMeans};
 
 /// The [`Structure`] of any [`Shape`], all derived from its one method.
@@ -116,7 +116,7 @@ impl<T: Shape + Clone> Structure for Shaped<T> {
         self.statistics.record(arm, reward)
     }
 
-    fn record_totals(&mut self, totals: &[Totals]) -> Result<()> {
+    fn record_totals(&mut self, totals: &[ArmTotals]) -> Result<()> {
         self.statistics.record_totals(totals, self.family)?;
         self.floors.fill(0.0);
         self.streak = None;

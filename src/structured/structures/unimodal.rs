@@ -2,7 +2,7 @@ use super::peak::PeakEvidence;
 use super::{Structure, check_reward, own_evidence};
 use crate::allocation::plays_alone;
 use crate::math::Family;
-use crate::model::{ArmStatistics, Totals};
+use crate::model::{ArmStatistics, ArmTotals};
 use crate::space::{Graph, Shape, WeightedMeans};
 use crate::{Error, Result};
 
@@ -79,7 +79,7 @@ impl Structure for Unimodal {
         self.statistics.record(arm, reward)
     }
 
-    fn record_totals(&mut self, totals: &[Totals]) -> Result<()> {
+    fn record_totals(&mut self, totals: &[ArmTotals]) -> Result<()> {
         self.statistics.record_totals(totals, self.family)
     }
 

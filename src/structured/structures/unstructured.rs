@@ -3,7 +3,7 @@ use super::{Structure, check_reward, own_evidence};
 use crate::Result;
 use crate::allocation::plays_alone;
 use crate::math::Family;
-use crate::model::{ArmStatistics, Totals};
+use crate::model::{ArmStatistics, ArmTotals};
 use crate::space::{Shape, WeightedMeans};
 
 /// Unrelated means: `ĉ_k = 1 / kl(m_k, m_ℓ)` and `E_k = N_k kl(m_k, m_ℓ)`.
@@ -52,7 +52,7 @@ impl Structure for Unstructured {
         self.statistics.record(arm, reward)
     }
 
-    fn record_totals(&mut self, totals: &[Totals]) -> Result<()> {
+    fn record_totals(&mut self, totals: &[ArmTotals]) -> Result<()> {
         self.statistics
             .record_totals(totals, self.family)
             .map(|()| self.tangents.fill(Tangent::FLAT))

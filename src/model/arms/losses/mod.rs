@@ -10,7 +10,7 @@
 mod pending;
 mod unweighted;
 
-use super::{RewardRange, Totals, TotalsCheck};
+use super::{ArmTotals, RewardRange, TotalsCheck};
 use crate::{Result, check};
 use pending::PendingChoices;
 use std::ops::RangeInclusive;
@@ -108,7 +108,7 @@ impl Losses {
     }
 
     /// Learns from each arm's totals, as from rewards that have no importance. Fails if they are impossible.
-    pub fn add_totals(&mut self, totals: &[Totals]) -> Result<()> {
+    pub fn add_totals(&mut self, totals: &[ArmTotals]) -> Result<()> {
         let (arms, rounds) = (self.arms(), self.unweighted.rewards);
         let check = TotalsCheck { arms, rounds, support: 0.0..=1.0, noise: |_| None };
         self.unweighted.record_totals(&self.range.admit_totals(totals, check)?, &mut self.totals);

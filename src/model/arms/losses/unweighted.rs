@@ -1,6 +1,6 @@
 //! What the adversarial policies learn from rewards that have no probability to be divided by.
 
-use super::{RETIRED_LOSS, Totals};
+use super::{ArmTotals, RETIRED_LOSS};
 use crate::math::Family;
 
 /// Each arm's count and total of such rewards, and the loss that it has been charged for them.
@@ -40,7 +40,7 @@ impl UnweightedRewards {
     }
 
     /// Adds each arm's totals of such rewards, and brings the charges up to date.
-    pub fn record_totals(&mut self, totals: &[Totals], losses: &mut [f64]) {
+    pub fn record_totals(&mut self, totals: &[ArmTotals], losses: &mut [f64]) {
         self.arms.resize(losses.len(), ArmCharge::default());
         for (arm, new) in self.arms.iter_mut().zip(totals) {
             (arm.count, arm.sum) = (arm.count + new.count() as f64, arm.sum + new.sum());

@@ -4,7 +4,7 @@ use crate::math::vector::*;
 
 /// How well `N(m1, K)` explains averages `y`, for an unknown constant `m`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Likelihood {
+pub(super) struct MarginalFit {
     /// `(y − m)'K⁻¹(y − m) + ln det K + ln 1'K⁻¹1` at the best `m`: up to a constant, −2 times the
     /// logarithm of the density averaged over every `m`.
     pub deviance: f64,
@@ -16,7 +16,7 @@ pub(super) struct Likelihood {
     pub precision: f64,
 }
 
-impl Likelihood {
+impl MarginalFit {
     /// The likelihood of independent averages, each given beside its variance.
     pub fn independent(averages: impl Iterator<Item = (f64, f64)> + Clone) -> Self {
         Self::from_rows(averages.map(|(average, variance)| {
@@ -38,7 +38,7 @@ impl Likelihood {
 
 /// The likelihood under [`LANES`] matrices, one in each vector lane. `rows` holds their lower
 /// triangles row after row, and is overwritten by their Cholesky factors.
-pub(super) fn likelihoods(rows: &mut [Lanes], averages: &[f64]) -> [Likelihood; LANES] {
+pub(super) fn likelihoods(rows: &mut [Lanes], averages: &[f64]) -> [MarginalFit; LANES] {
     let size = averages.len();
     // One over each pivot, and then `L⁻¹y` and `L⁻¹1`.
     let [mut reciprocals, mut whitened, mut ones] = [(); 3].map(|()| vec![[0.0; LANES]; size]);
@@ -59,7 +59,7 @@ pub(super) fn likelihoods(rows: &mut [Lanes], averages: &[f64]) -> [Likelihood; 
         }
     });
     std::array::from_fn(|lane| {
-        Likelihood::from_rows(
+        MarginalFit::from_rows(
             (0..size).map(|i| [reciprocals[i][lane], whitened[i][lane], ones[i][lane]]),
         )
     })
@@ -83,7 +83,7 @@ mod tests {
     #[test]
     fn two_independent_averages_by_hand() {
         // The mean is 2 with precision 4/3, the misfit is 1 + 3, and the determinant 3.
-        let found = Likelihood::independent([(1.0, 1.0), (5.0, 3.0)].into_iter());
+        let found = MarginalFit::independent([(1.0, 1.0), (5.0, 3.0)].into_iter());
         assert!((found.mean - 2.0).abs() + (found.deviance - 4.0 - 4f64.ln()).abs() < 1e-12);
     }
 

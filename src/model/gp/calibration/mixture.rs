@@ -1,6 +1,6 @@
 //! Weighing candidate priors, and averaging them.
 
-use super::likelihood::{Likelihood, likelihoods};
+use super::likelihood::{MarginalFit, likelihoods};
 use super::{LearntPrior, Rewards};
 use crate::Result;
 use crate::math::vector::{LANES, Lanes};
@@ -30,10 +30,10 @@ pub struct Stated {
 }
 
 /// The lower triangle of a covariance among the sampled arms, row after row.
-type Table = Vec<f64>;
+type CovarianceTable = Vec<f64>;
 
 /// The table among so many arms. `fill(i, row)` writes arm `i`'s covariance with those up to itself.
-fn table(arms: usize, mut fill: impl FnMut(usize, &mut [f64])) -> Table {
+fn table(arms: usize, mut fill: impl FnMut(usize, &mut [f64])) -> CovarianceTable {
     let mut table = vec![0.0; arms * (arms + 1) / 2];
     (0..arms).for_each(|i| fill(i, &mut table[i * (i + 1) / 2..][..=i]));
     table
@@ -43,16 +43,16 @@ fn table(arms: usize, mut fill: impl FnMut(usize, &mut [f64])) -> Table {
 #[derive(Debug)]
 pub struct Shapes {
     /// That of the posterior's own kernel or graph prior.
-    own: Option<Table>,
+    own: Option<CovarianceTable>,
     ladder: MaternLadder,
-    rungs: Vec<Table>,
-    identity: Option<Table>,
+    rungs: Vec<CovarianceTable>,
+    identity: Option<CovarianceTable>,
 }
 
 impl Shapes {
     /// A graph's own shape, and the identity.
     #[cfg(feature = "graphs")]
-    pub(in crate::model::gp) fn on_graph(own: Table, arms: usize) -> Self {
+    pub(in crate::model::gp) fn on_graph(own: CovarianceTable, arms: usize) -> Self {
         let ladder = MaternLadder::default();
         Self { own: Some(own), ladder, rungs: Vec::new(), identity: None }.with_identity(arms)
     }
@@ -79,7 +79,7 @@ impl Shapes {
     }
 
     /// Each table with its prior odds. The own shape counts as the whole ladder, and the identity as half.
-    fn with_odds(&self) -> Vec<(&Table, f64)> {
+    fn with_odds(&self) -> Vec<(&CovarianceTable, f64)> {
         let rung_odds = (self.rungs.len() as f64).recip();
         let own = self.own.iter().map(|table| (table, 1.0));
         let rungs = self.rungs.iter().map(|table| (table, rung_odds));
@@ -121,7 +121,7 @@ pub(super) fn fit(
         return Ok(None);
     }
 
-    let odds = |(candidate, fit): &(Candidate, Likelihood)| {
+    let odds = |(candidate, fit): &(Candidate, MarginalFit)| {
         prior_odds[candidate.shape] * ((least - fit.deviance) / TEMPERING).exp()
     };
     let mut shape_odds = vec![0.0; tables.len()];
@@ -145,10 +145,10 @@ pub(super) fn fit(
 /// Every candidate with its likelihood, for shapes of these spreads. A last shape with no table is the
 /// identity, which needs no factorisation.
 fn weigh_all(
-    tables: &[&Table],
+    tables: &[&CovarianceTable],
     spreads: &[f64],
     rewards: &Rewards,
-) -> Vec<(Candidate, Likelihood)> {
+) -> Vec<(Candidate, MarginalFit)> {
     let mut candidates = Vec::new();
     for (shape, spread) in spreads.iter().enumerate() {
         for weight in AMPLITUDES.map(|amplitude| amplitude * rewards.spread / spread) {
@@ -164,14 +164,14 @@ fn weigh_all(
     fits.extend(diagonal.into_iter().map(|candidate| {
         let variances =
             rewards.counts.iter().map(|count| candidate.weight + candidate.noise / count);
-        (candidate, Likelihood::independent(rewards.averages.iter().copied().zip(variances)))
+        (candidate, MarginalFit::independent(rewards.averages.iter().copied().zip(variances)))
     }));
     fits.retain(|(_, fit)| fit.deviance.is_finite());
     fits
 }
 
 /// Whether the stated prior, whose table is the first, stands against a candidate of this deviance.
-fn stands(stated: Stated, tables: &[&Table], rewards: &Rewards, rival: f64) -> bool {
+fn stands(stated: Stated, tables: &[&CovarianceTable], rewards: &Rewards, rival: f64) -> bool {
     let candidate = Candidate { shape: 0, weight: 1.0, noise: stated.noise.powi(2) };
     let (_, fit) = weigh(&[candidate], tables, rewards)[0];
     let mean_misfit = (rewards.centre + fit.mean - stated.mean).powi(2) * fit.precision;
@@ -196,9 +196,9 @@ fn spread(table: &[f64], arms: usize) -> f64 {
 /// Each candidate with its likelihood.
 fn weigh(
     candidates: &[Candidate],
-    tables: &[&Table],
+    tables: &[&CovarianceTable],
     rewards: &Rewards,
-) -> Vec<(Candidate, Likelihood)> {
+) -> Vec<(Candidate, MarginalFit)> {
     let mut rows: Vec<Lanes> = vec![[0.0; LANES]; tables[0].len()];
     let mut fits = Vec::new();
     for group in candidates.chunks(LANES) {

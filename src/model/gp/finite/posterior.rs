@@ -5,7 +5,7 @@ use super::residual::Residual;
 use super::sampler::JointSampler;
 use crate::model::gp::calibration::{Calibration, Shapes, Stated};
 use crate::model::{Arm, ArmStatistics, Calibrated, FixedRidge, GaussianPosterior, GpPrior};
-use crate::model::{LearntPrior, Marginals, Totals};
+use crate::model::{ArmTotals, LearntPrior, Marginals};
 use crate::space::kernels::{Matern, MaternLadder};
 use crate::space::{Features, Kernel};
 use crate::{Result, check};
@@ -288,7 +288,7 @@ impl<K: Kernel> GaussianPosterior for GpPosterior<K> {
         Self::update(self, arm, reward)
     }
 
-    fn add_totals(&mut self, totals: &[Totals]) -> Result<()> {
+    fn add_totals(&mut self, totals: &[ArmTotals]) -> Result<()> {
         let mut statistics = self.statistics.clone();
         statistics.add_totals(totals);
         let mut arms = Vec::from_iter(0..statistics.arms());

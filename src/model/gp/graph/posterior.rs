@@ -9,7 +9,7 @@ use crate::model::gp::calibration::{Calibration, Shapes, Stated};
 use crate::model::moments::{ArmMoments, REFRESH_PERIOD};
 use crate::model::ridge::Step;
 use crate::model::{
-    Arm, ArmStatistics, Calibrated, GaussianPosterior, LearntPrior, Marginals, Totals,
+    Arm, ArmStatistics, ArmTotals, Calibrated, GaussianPosterior, LearntPrior, Marginals,
 };
 use crate::space::Graph;
 use crate::{Result, check};
@@ -376,7 +376,7 @@ impl GaussianPosterior for GraphPosterior {
         Self::update(self, node, reward)
     }
 
-    fn add_totals(&mut self, totals: &[Totals]) -> Result<()> {
+    fn add_totals(&mut self, totals: &[ArmTotals]) -> Result<()> {
         let before = self.statistics.clone();
         self.statistics.add_totals(totals);
         self.rebuild(self.learnt.clone()).inspect_err(|_| self.statistics = before)
