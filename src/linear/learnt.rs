@@ -27,6 +27,13 @@ const LEAST_REGULARISER: f64 = 1e-12;
 /// `λ` changes by at most this factor at a time. The round-off in a larger change can exceed the `λ` that is left.
 const LARGEST_STEP: f64 = 1e3;
 
+/// For clicks and a model for each arm, `λ` starts at 1 and stops fading at this age. With no prior left, every arm would be
+/// tried on each new category.
+const OLDEST_FOR_CLICKS: f64 = 0.5;
+
+/// There the default radius is also cut to this share, since varied contexts do much of the exploring.
+const RADIUS_SHARE_FOR_CLICKS: f64 = 0.55;
+
 /// The scales of the features and of the rewards, and the prior that the models have because of them.
 ///
 /// The prior is that of ridge regression with an intercept on standardised features. For least squares
@@ -80,7 +87,10 @@ impl LearntScales {
         Ok(Self {
             updates: 0,
             refits: Refits::new(1, REFIT_GROWTH),
-            columns: Columns::new(dimension),
+            columns: match arms.models().len() > 1 {
+                true => Columns::with_reach(dimension),
+                false => Columns::new(dimension),
+            },
             rewards: is_least_squares.then(|| RewardScales::new(arms.fixed_count())),
             withheld: Withheld::new(dimension),
             stated_noise: None,
@@ -202,6 +212,7 @@ impl LearntScales {
     /// Fits the whole prior again, or else only admits the features that have begun to vary.
     #[inline(never)]
     fn renew_prior(&mut self, arms: &mut impl ArmSet, is_whole: bool) -> Result<()> {
+        self.columns.tames_rare_features = self.has_clicks_per_arm(arms.models().len());
         if is_whole {
             self.refits.record(self.updates);
         }
@@ -221,7 +232,9 @@ impl LearntScales {
     }
 
     fn fit_prior<A: ArmSet>(&mut self, arms: &A) {
-        let Some(rewards) = &self.rewards else { return self.prior.fit_linked(&self.columns) };
+        let Some(rewards) = &self.rewards else {
+            return self.prior.fit_linked(&self.columns, arms.models().len());
+        };
         let parameters = self.parameters(arms.models().len()) as f64;
         let has_fixed_features = arms.models().len() == 1 && arms.fixed_count() > 0;
         // A model that forgets needs its prior for the arms that it no longer plays.
@@ -234,10 +247,31 @@ impl LearntScales {
         // as there are parameters. The high power keeps `λ` near 1 on noisy problems, where shrinkage pays.
         let noise_range = self.noise() * (8.0 * parameters.ln_1p()).sqrt();
         let start = (noise_range / rewards.range()).min(1.0).powi(4);
+        let (start, age) = match self.has_clicks_per_arm(arms.models().len()) {
+            true => (1.0, age.min(OLDEST_FOR_CLICKS)),
+            false => (start, age),
+        };
         let (wanted, old) = (start.powf(1.0 + age) * (-age).exp(), self.prior.regulariser);
         let regulariser =
             wanted.max(old / LARGEST_STEP).min(old * LARGEST_STEP).max(LEAST_REGULARISER);
         self.prior.fit(&self.columns, regulariser, rewards.mean().unwrap_or(self.latest.reward));
+    }
+
+    /// Whether each arm has its own model, and the rewards are like clicks: they have a link, or the lowest has
+    /// come again. The means then cannot lie far outside the rewards' range.
+    #[inline]
+    fn has_clicks_per_arm(&self, models: usize) -> bool {
+        let repeats_lowest = |rewards: &RewardScales| {
+            let pair = self.withheld.lowest.as_ref().zip(rewards.span());
+            pair.is_some_and(|(held, learnt)| held.reward == *learnt.start())
+        };
+        models > 1 && self.rewards.as_ref().is_none_or(repeats_lowest)
+    }
+
+    /// What [`Radius::Growing`](super::Radius::Growing) is multiplied by, for a policy with so many models.
+    #[inline]
+    pub(super) fn radius_share(&self, models: usize) -> f64 {
+        if self.has_clicks_per_arm(models) { RADIUS_SHARE_FOR_CLICKS } else { 1.0 }
     }
 
     fn parameters(&self, models: usize) -> usize {

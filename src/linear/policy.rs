@@ -164,7 +164,14 @@ impl<'a> Confidence<'a> {
             Radius::Constant(radius) => Some(radius),
             Radius::TimesNoise(factor) => Some(factor * terms.noise),
             // These follow the clock of all the models together, so that an idle arm's radius grows too.
-            Radius::Growing | Radius::Logarithmic | Radius::Srinivas { .. } => {
+            Radius::Growing => {
+                let share = learnt.map_or(1.0, |learnt| learnt.radius_share(confidence.models));
+                confidence
+                    .evaluate(arms.models()[0].ridge(), arms.rounds())
+                    .ok()
+                    .map(|radius| share * radius)
+            }
+            Radius::Logarithmic | Radius::Srinivas { .. } => {
                 confidence.evaluate(arms.models()[0].ridge(), arms.rounds()).ok()
             }
             _ => None,

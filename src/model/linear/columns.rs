@@ -6,6 +6,9 @@ use crate::space::ArmTable;
 /// A feature whose deviation is below this fraction of its size is taken to be constant.
 const LEAST_VARIATION: f64 = 1e-10;
 
+/// Standardising gives a rare category a huge value, and so a huge width when it first comes.
+const LEAST_DEVIATION: f64 = 0.2;
+
 /// The mean and the variance of each feature, over the rows that have been noted.
 #[derive(Clone, Debug)]
 pub struct Columns {
@@ -16,6 +19,10 @@ pub struct Columns {
     squares: Padded,
     /// The features that have not varied yet, in rising order.
     constant: Vec<usize>,
+    /// Each feature's largest distance from the first row, if that is kept.
+    reach: Option<Padded>,
+    /// Whether no deviation counts as less than [`LEAST_DEVIATION`] of its feature's reach. It is set before each fit.
+    pub(crate) tames_rare_features: bool,
     scratch: Vec<f64>,
 }
 
@@ -28,8 +35,15 @@ impl Columns {
             sums,
             squares,
             constant: (0..dimension).collect(),
+            reach: None,
+            tames_rare_features: false,
             scratch: vec![0.0; dimension],
         }
+    }
+
+    /// The same, keeping each feature's reach.
+    pub(crate) fn with_reach(dimension: usize) -> Self {
+        Self { reach: Some(Padded::zeros(dimension)), ..Self::new(dimension) }
     }
 
     pub(crate) fn dimension(&self) -> usize {
@@ -47,6 +61,11 @@ impl Columns {
         for ((sum, square), (x, origin)) in totals.zip(row.iter().zip(&*self.origin)) {
             *sum += x - origin;
             *square += (x - origin) * (x - origin);
+        }
+        if let Some(reach) = &mut self.reach {
+            for ((reach, x), origin) in reach.iter_mut().zip(row).zip(&*self.origin) {
+                *reach = reach.max((x - origin).abs());
+            }
         }
     }
 
@@ -98,12 +117,15 @@ impl Columns {
     /// A feature's variance, unless it is constant.
     pub(super) fn variance(&self, j: usize) -> Option<f64> {
         let variance = self.squares[j] / self.count - (self.sums[j] / self.count).powi(2);
-        self.constant.binary_search(&j).is_err().then_some(variance.max(0.0))
+        let reach = self.reach.as_ref().filter(|_| self.tames_rare_features);
+        let least = reach.map_or(0.0, |reach| (LEAST_DEVIATION * reach[j]).powi(2));
+        self.constant.binary_search(&j).is_err().then_some(variance.max(least))
     }
 }
 
 saved! {
     Columns as "Columns" { count: f64, origin: Padded, sums: Padded, squares: Padded, constant: Vec<usize> }
+    adding { reach: Padded = |columns| columns.reach.as_ref() }
     restore {
         use crate::check;
         check::non_negative("the number of rows", count)?;
@@ -114,6 +136,10 @@ saved! {
         }
         check::count("the number of constant features", constant.len(), 0..=origin.len())?;
         constant.iter().try_for_each(|&j| check::index("a constant feature", j, origin.len()).map(drop))?;
-        Ok(Self { scratch: vec![0.0; origin.len()], count, origin, sums, squares, constant })
+        if let Some(reach) = &reach {
+            check::length("the features' reach", reach.len(), origin.len())?;
+            check::all_within("the features' reach", reach, 0.0..=1e51)?;
+        }
+        Ok(Self { scratch: vec![0.0; origin.len()], count, origin, sums, squares, constant, reach, tames_rare_features: false })
     }
 }

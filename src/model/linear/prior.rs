@@ -21,6 +21,9 @@ const WHITENED_REGULARISER: f64 = 0.25;
 /// Under a link, the score of the average arm has this prior variance, which reaches very rare events.
 const LINKED_LEVEL_VARIANCE: f64 = 128.0;
 
+/// With a model for each arm it is this, or one bad start would write an arm off in every context.
+const OWN_LEVEL_VARIANCE: f64 = 4.0;
+
 /// The part of a whitening prior that is diagonal, which keeps it proper if features are collinear.
 const DIAGONAL_SHARE: f64 = 1e-10;
 
@@ -68,9 +71,9 @@ impl StandardPrior {
     }
 
     /// Becomes the prior for a link, which fixes the scale of the scores.
-    pub(crate) fn fit_linked(&mut self, columns: &Columns) {
+    pub(crate) fn fit_linked(&mut self, columns: &Columns, models: usize) {
         self.fit(columns, LINKED_REGULARISER, 0.0);
-        self.weight = LINKED_LEVEL_VARIANCE.recip();
+        self.weight = if models > 1 { OWN_LEVEL_VARIANCE } else { LINKED_LEVEL_VARIANCE }.recip();
     }
 
     /// Gives a variance to each coefficient whose feature has begun to vary, and leaves the rest.
@@ -96,7 +99,7 @@ pub(crate) fn start_whitened(model: &mut Ridge, arms: &Features) {
     columns.note_all(ArmTable::Fixed(arms));
     columns.take_news();
     let mut prior = StandardPrior::blank(d, LINKED_REGULARISER);
-    prior.fit_linked(&columns);
+    prior.fit_linked(&columns, 1);
     prior.regulariser = model.regulariser();
     prior.variances.iter_mut().for_each(|v| *v = (*v / DIAGONAL_SHARE).min(LARGEST_VARIANCE));
     let centred = |j: usize| arms.column(j).iter().map(|x| x - prior.centre[j]).collect();

@@ -410,8 +410,9 @@ mod tests {
             process.learn(&PRIOR, 0, &mut query(&x), |forecast| record.learn(forecast, x[0]));
             assert!(t >= 1000 || process.added <= 11, "round {t}");
         }
-        let moved = (0..12).filter(|&slot| process.basis.point(slot)[0] > 4.0).count();
-        assert!(moved >= 11 && process.points(&PRIOR) == 11, "{moved}");
+        // The oldest points have given way, until the basis covers the new contexts.
+        assert!(process.basis.point(0)[0] > 4.0 && !process.coverage.has_fallen());
+        assert_eq!(process.points(&PRIOR), 11);
     }
 
     #[test]
