@@ -18,6 +18,7 @@ pages! {
     logs: "docs/logs.md",
     saved_state: "docs/saved-state.md",
     combinatorial: "docs/policies/combinatorial.md",
+    contextual: "docs/policies/contextual.md",
     drift: "docs/policies/drift.md",
     glm: "docs/policies/glm.md",
     kernel: "docs/policies/kernel.md",
