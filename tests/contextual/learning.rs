@@ -79,6 +79,25 @@ fn real_rewards_with_little_noise_do_not_hide_an_untried_arm() -> Result<()> {
 }
 
 #[test]
+fn an_arm_that_pays_well_in_a_third_of_the_contexts_is_usually_found() -> Result<()> {
+    // Elsewhere it is four deviations of the noise worse. One try would find it in a third of the runs, and
+    // the six that 300 rounds allow in nine of ten.
+    let mut found = 0;
+    for seed in 0..30 {
+        let (mut policy, rng) = (SparseGpUcb::real(2, 1)?, &mut rng(seed));
+        for _ in 0..300 {
+            let x = rng.random_range(0.0..3.0);
+            let arm = policy.select(&[x], rng)?;
+            let mean = [12.0, if (1.0..2.0).contains(&x) { 30.0 } else { 8.0 }][arm];
+            policy.update(&[x], &arm, &(mean + rng.random_range(-1.7..1.7)))?;
+        }
+        found += policy.select(&[1.5], rng)?;
+    }
+    assert!(found >= 22, "{found}");
+    Ok(())
+}
+
+#[test]
 fn clicks_are_noisy_and_regret_counts_mistakes() -> Result<()> {
     let (mut env, rng) = (table(20_000, 3, |_, x| island(x)).with_clicks(0.3, 0.05)?, &mut rng(1));
     let mut clicks = [0.0; 2];

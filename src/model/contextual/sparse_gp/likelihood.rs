@@ -28,6 +28,11 @@ pub(super) struct NormalRecord {
 }
 
 impl NormalRecord {
+    /// The number of rewards.
+    pub fn count(&self) -> f64 {
+        self.count
+    }
+
     fn noise(&self) -> f64 {
         (self.squares / self.count.max(1.0)).sqrt()
     }

@@ -175,10 +175,12 @@ impl ArmModels for SparseGpArms {
         leader.record.unit() * leader.processes[arm].doubt(leader.prior(), arm, query).sqrt()
     }
 
-    /// Real rewards may differ by any number of deviations, so no belief about an untried arm is safe.
+    /// Real rewards may differ by any number of deviations, so the other arms say little of one that has
+    /// hardly been tried. Each gets over `ln t` of the first `t` rounds.
     #[inline]
     fn must_try(&self, arm: usize) -> bool {
-        !self.has_unit_range() && self.leader().processes[arm].is_untried()
+        let Candidate { record, processes, .. } = self.leader();
+        matches!(record, Record::Real(sums) if processes[arm].count() <= sums.count().max(1.0).ln())
     }
 
     fn mean_rewards(&self, query: &mut Query, means: &mut [f64]) {

@@ -103,9 +103,10 @@ impl Process {
         self.basis.dimension()
     }
 
+    /// The number of observations.
     #[inline]
-    pub fn is_untried(&self) -> bool {
-        self.coverage.count == 0.0
+    pub fn count(&self) -> f64 {
+        self.coverage.count
     }
 
     pub fn points(&self, prior: &Prior) -> usize {
