@@ -57,9 +57,9 @@ fn main() -> ExitCode {
                 _ => return Err(Error::other("--clicks takes two chances, as in 0.3,0.05")),
             };
             let (rows, arms, dimension) = (env.rows(), env.classes().len(), env.dimension());
-            common::print(format_args!("{rows} rows, {arms} classes, {dimension} features\n"));
             race.horizon = race.horizon.min(rows as u64);
             let experiment = Experiment::new(env)
+                .title(format!("{rows} rows, {arms} classes, {dimension} features"))
                 .policy_with("linucb", |_| {
                     LinUcb::disjoint(arms, dimension)?.with_exploration(1.0)?.with_regulariser(1.0)
                 })

@@ -31,7 +31,7 @@ pub type LogisticUcb = ContextualUcb<LogisticArms>;
 /// UCB on a [`SparseGpModel`]: a Gaussian process for each arm, for rewards that need not be linear in the context.
 ///
 /// It plays an arm whose score has the largest `μ + α s`. The variance `s²` is the posterior's, less three quarters of
-/// the part that the basis points cannot represent. The default is `α = max(1, 0.85 √ln(t/Kd))`, which has no
+/// the part that the basis points cannot represent. The default is `α = max(1, 0.9 √ln(t/Kd))`, which has no
 /// guarantee. With real rewards it first plays any arm that has had at most `ln t` rounds, unless `α` is 0.
 ///
 /// **Cost:** with `M ≤ 399` basis points an arm, a round is `O(KMd)`, and `O((M + d)²)` for the update and for each arm

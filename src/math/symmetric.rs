@@ -4,7 +4,7 @@ use super::vector::*;
 use std::ops::Range;
 
 /// Four rows of four columns, row by row.
-type Tile = [Quad; 4];
+type RowTile = [Quad; 4];
 
 /// Every four rows form a panel, stored as the tiles up to and including the diagonal one, so that a
 /// new row goes on the end. Rows and columns past the size are zero.
@@ -62,7 +62,7 @@ impl Symmetric {
 
     /// `x'Ax`.
     pub fn quadratic(&self, x: &Padded) -> f64 {
-        let (tiles, x): (&[Tile], _) = (self.entries.quads().as_chunks().0, x.quads());
+        let (tiles, x): (&[RowTile], _) = (self.entries.quads().as_chunks().0, x.quads());
         vectorised!(simd => {
             let mut total = f64x4::splat(simd, 0.0);
             for (panel, own) in x.iter().enumerate() {
@@ -87,7 +87,7 @@ impl Symmetric {
     /// `out = Ax`, in one pass over the triangle.
     pub fn multiply(&self, x: &Padded, out: &mut Padded) {
         out.resize(self.size);
-        let (tiles, x): (&[Tile], _) = (self.entries.quads().as_chunks().0, x.quads());
+        let (tiles, x): (&[RowTile], _) = (self.entries.quads().as_chunks().0, x.quads());
         let out = out.quads_mut();
         vectorised!(simd => for (panel, &own) in x.iter().enumerate() {
             let tiles = &tiles[span(panel)];
@@ -112,7 +112,8 @@ impl Symmetric {
     pub fn add_outer(&mut self, weight: f64, x: &mut Padded) {
         let (root, sign) = (weight.abs().sqrt(), weight.signum());
         x.iter_mut().for_each(|x| *x *= root);
-        let (tiles, x): (&mut [Tile], _) = (self.entries.quads_mut().as_chunks_mut().0, x.quads());
+        let (tiles, x): (&mut [RowTile], _) =
+            (self.entries.quads_mut().as_chunks_mut().0, x.quads());
         vectorised!(simd => for (panel, own) in x.iter().enumerate() {
             let own = (load4(simd, own) * sign).to_array();
             for (tile, x) in tiles[span(panel)].iter_mut().zip(x) {

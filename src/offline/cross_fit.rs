@@ -81,7 +81,7 @@ pub fn evaluate_doubly_robust<P>(target: &P, log: &[RecordOf<P>]) -> Result<Eval
 where
     P: Policy<Context: ToOwned + Covariates, Action = usize, Feedback = f64>,
 {
-    let mut scales = ContextScales::default();
+    let mut scales = ContextMoments::default();
     Record::for_each(log, |Record { context, action, feedback, .. }| {
         target.validate(context.borrow(), action, feedback)?;
         scales.add(P::Context::numbers(context.borrow()), *feedback)
@@ -123,9 +123,9 @@ pub(super) fn fold_of(row: u64) -> usize {
 
 /// The mean and the spread of each of the contexts' numbers.
 #[derive(Default)]
-struct ContextScales(Option<Vec<Moments>>);
+struct ContextMoments(Option<Vec<Moments>>);
 
-impl ContextScales {
+impl ContextMoments {
     fn add(&mut self, numbers: &[f64], reward: f64) -> Result<()> {
         let columns = self.0.get_or_insert_with(|| vec![Moments::default(); numbers.len()]);
         check::length("the context", numbers.len(), columns.len())?;

@@ -10,12 +10,12 @@ use rand::Rng;
 /// Finds the arm of largest `mean + α · deviation` under a [`ContextModel`].
 #[derive(Clone, Debug, Default)]
 pub(crate) struct OptimisticSelector {
-    search: Memo<(Version, f64), Search>,
+    search: Memo<(Version, f64), OptimisticSearch>,
 }
 
 /// A search among some arms, in one context.
 #[derive(Default)]
-struct Search {
+struct OptimisticSearch {
     context: Vec<f64>,
     arms: Vec<usize>,
     query: Query,
@@ -50,22 +50,27 @@ impl OptimisticSelector {
         arms: impl Iterator<Item = usize> + Clone,
         arm: usize,
     ) -> Option<f64> {
-        let read = |search: &Search| match search.arms.iter().position(|&listed| listed == arm) {
+        let read = |search: &OptimisticSearch| match search
+            .arms
+            .iter()
+            .position(|&listed| listed == arm)
+        {
             Some(position) => argmax_probability(&search.scores, position),
             None => (arm < model.models.arms()).then_some(0.0),
         };
-        let is_same =
-            |kept: &&Search| kept.context == context && arms.clone().eq(kept.arms.iter().copied());
+        let is_same = |kept: &&OptimisticSearch| {
+            kept.context == context && arms.clone().eq(kept.arms.iter().copied())
+        };
         if let Some(kept) = self.search.get(&(model.version(), alpha)).filter(is_same) {
             return read(kept);
         }
-        let mut fresh = Search::default();
+        let mut fresh = OptimisticSearch::default();
         fresh.run(model, context, alpha, arms).ok()?;
         read(&fresh)
     }
 }
 
-impl Search {
+impl OptimisticSearch {
     /// An index lies between its mean and its bound. The arm of largest mean is the leader, and another
     /// arm's deviation is computed only if its bound reaches a score that is known to be attained. The
     /// leader's own is computed only if it has such a rival.

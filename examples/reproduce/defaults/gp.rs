@@ -23,7 +23,9 @@ pub fn check(evidence: &mut Evidence) -> Result<()> {
             points(200, 3, (0.4, 0.4))?,
         ])
     })?;
-    sweep(evidence, "smooth, on graphs", || GRAPHS.into_iter().map(nodes).collect())?;
+    sweep(evidence, "smooth, on graphs", || GRAPHS[..2].iter().copied().map(nodes).collect())?;
+    // Here the 99th percentile is not below the blind policy's, even for the told rule, so it has no reference.
+    sweep(evidence, "smooth, on graphs with hubs", || Ok(vec![nodes(GRAPHS[2])?]))?;
     sweep(evidence, "smooth, stated prior", || {
         Ok(vec![stated_points(120, 1)?, stated_points(160, 2)?, stated_nodes(GRAPHS[0])?])
     })?;

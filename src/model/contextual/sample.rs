@@ -5,7 +5,7 @@ use rand::Rng;
 
 /// One round's data, in the user's units.
 #[derive(Clone, Copy)]
-pub(super) struct Observation<'a> {
+pub(super) struct SampledRound<'a> {
     pub context: &'a [f64],
     pub arm: usize,
     pub reward: f64,
@@ -39,14 +39,14 @@ impl Sample {
         self.outcomes.len() == self.capacity
     }
 
-    pub fn observations(&self) -> impl DoubleEndedIterator<Item = Observation<'_>> {
+    pub fn observations(&self) -> impl DoubleEndedIterator<Item = SampledRound<'_>> {
         let pairs = self.contexts.chunks_exact(self.dimension).zip(&self.outcomes);
-        pairs.map(|(context, &(arm, reward))| Observation { context, arm, reward })
+        pairs.map(|(context, &(arm, reward))| SampledRound { context, arm, reward })
     }
 
     /// Offers an observation, which is sure to be kept if it `is_needed`.
     #[inline]
-    pub fn offer(&mut self, Observation { context, arm, reward }: Observation, is_needed: bool) {
+    pub fn offer(&mut self, SampledRound { context, arm, reward }: SampledRound, is_needed: bool) {
         self.rounds = self.rounds.saturating_add(1);
         if !self.is_full() {
             self.contexts.extend_from_slice(context);

@@ -1,7 +1,7 @@
 //! The arms' models, joined to the scales of the contexts.
 
 use super::Regressor;
-use super::sample::{Observation, Sample};
+use super::sample::{Sample, SampledRound};
 use super::scales::ContextScales;
 use crate::math::vector::{Padded, dot};
 use crate::{Result, check, memory};
@@ -238,7 +238,7 @@ impl<M: ArmModels> Regressor for ContextModel<M> {
     fn learn(&mut self, context: &[f64], arm: usize, reward: f64) -> Result<()> {
         self.check_update(context, arm, reward)?;
         let is_due = self.scales.observe(context, &self.sample, &mut self.query.point);
-        self.sample.offer(Observation { context, arm, reward }, is_due);
+        self.sample.offer(SampledRound { context, arm, reward }, is_due);
         if is_due { self.refit() } else { self.models.learn(arm, &mut self.query, reward) }
     }
 

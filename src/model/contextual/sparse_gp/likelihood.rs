@@ -1,12 +1,12 @@
 //! How rewards follow from scores, and how well a prior has foretold them.
 
-use super::process::{Forecast, Lesson};
+use super::process::{ScoreForecast, ScoreStep};
 use crate::model::Link;
 
 /// The record of one prior's forecasts, over all arms.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) enum Record {
+pub(super) enum PriorRecord {
     /// A click has the chance `Φ(score)`.
     Clicks { log_likelihood: f64 },
     /// A reward is `level + noise · (score + a standard normal)`.
@@ -38,7 +38,7 @@ impl NormalRecord {
     }
 }
 
-impl Record {
+impl PriorRecord {
     /// The number of lists of weights that a process needs.
     pub fn lists(&self) -> usize {
         if matches!(self, Self::Clicks { .. }) { 1 } else { 2 }
@@ -74,7 +74,11 @@ impl Record {
     }
 
     /// Scores a forecast against the reward, and returns what the process should learn.
-    pub fn learn(&mut self, Forecast { means, variance }: Forecast, reward: f64) -> Lesson {
+    pub fn learn(
+        &mut self,
+        ScoreForecast { means, variance }: ScoreForecast,
+        reward: f64,
+    ) -> ScoreStep {
         let (spread, expected) = (1.0 + variance, self.mean(means));
         match self {
             // The normal belief with the mean and the variance of the exact posterior.
@@ -85,7 +89,7 @@ impl Record {
                 *log_likelihood += chance.ln();
                 let ratio = density / chance;
                 let (shift, curvature) = (slope * ratio, ratio * (ratio + margin) / spread);
-                Lesson { shifts: [shift, 0.0], curvature, surprise: shift.abs() }
+                ScoreStep { shifts: [shift, 0.0], curvature, surprise: shift.abs() }
             }
             // The level is a weighted regression of one error on the other, updated as in Welford's method.
             Self::Real(sums) => {
@@ -98,13 +102,17 @@ impl Record {
                 sums.weight = weight;
                 let noise = sums.noise();
                 let surprise = if noise > 0.0 { error.abs() / (spread * noise) } else { 1.0 };
-                Lesson { shifts: errors.map(|x| x / spread), curvature: spread.recip(), surprise }
+                ScoreStep {
+                    shifts: errors.map(|x| x / spread),
+                    curvature: spread.recip(),
+                    surprise,
+                }
             }
         }
     }
 
     /// What a reward that is still to come is expected to teach, which is nothing of the means.
-    pub fn expect(&self, Forecast { means, variance }: Forecast) -> Lesson {
+    pub fn expect(&self, ScoreForecast { means, variance }: ScoreForecast) -> ScoreStep {
         let spread = 1.0 + variance;
         let information = match self {
             Self::Clicks { .. } => {
@@ -115,7 +123,7 @@ impl Record {
             Self::Real(_) => 1.0,
         };
         let curvature = information / spread;
-        Lesson { shifts: [0.0; 2], curvature, surprise: curvature.sqrt() }
+        ScoreStep { shifts: [0.0; 2], curvature, surprise: curvature.sqrt() }
     }
 
     /// Checks a record from a saved file.

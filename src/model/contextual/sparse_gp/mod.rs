@@ -7,7 +7,7 @@ mod process;
 use super::{ArmModels, ContextModel, Query};
 use crate::model::Link;
 use crate::{Error, Result, check};
-use likelihood::{NormalRecord, Record};
+use likelihood::{NormalRecord, PriorRecord};
 use process::Process;
 
 /// A prior is dropped for good once its log-likelihood is this far behind the best.
@@ -90,7 +90,7 @@ impl SparseGpModel {
 #[derive(Clone, Debug)]
 pub struct SparseGpArms {
     /// The priors that are still in the running. The last is the leader, which has the most evidence.
-    candidates: Vec<Candidate>,
+    candidates: Vec<RivalPrior>,
     /// The first real reward, which is subtracted from them all to keep their digits.
     origin: Option<f64>,
 }
@@ -98,13 +98,13 @@ pub struct SparseGpArms {
 /// The arms' processes under one prior.
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-struct Candidate {
+struct RivalPrior {
     prior: usize,
-    record: Record,
+    record: PriorRecord,
     processes: Vec<Process>,
 }
 
-impl Candidate {
+impl RivalPrior {
     #[inline]
     fn prior(&self) -> &'static Prior {
         &PRIORS[self.prior]
@@ -114,23 +114,23 @@ impl Candidate {
 impl SparseGpArms {
     fn new(arms: usize, dimension: usize, is_clicks: bool) -> Self {
         let (first, record) = match is_clicks {
-            true => (1, Record::Clicks { log_likelihood: 0.0 }),
-            false => (0, Record::Real(NormalRecord::default())),
+            true => (1, PriorRecord::Clicks { log_likelihood: 0.0 }),
+            false => (0, PriorRecord::Real(NormalRecord::default())),
         };
         let processes = vec![Process::new(dimension, record.lists()); arms];
-        let candidate = |prior| Candidate { prior, record, processes: processes.clone() };
+        let candidate = |prior| RivalPrior { prior, record, processes: processes.clone() };
         Self { candidates: (first..PRIORS.len()).map(candidate).collect(), origin: None }
     }
 
     #[inline]
-    fn leader(&self) -> &Candidate {
+    fn leader(&self) -> &RivalPrior {
         &self.candidates[self.candidates.len() - 1]
     }
 }
 
 impl ArmModels for SparseGpArms {
     const UCB_NAME: &str = "Sparse GP-UCB";
-    const EXPLORATION: f64 = 0.85;
+    const EXPLORATION: f64 = 0.9;
     const SAMPLE_SIZE: usize = 4096;
 
     #[inline]
@@ -144,7 +144,7 @@ impl ArmModels for SparseGpArms {
 
     #[inline]
     fn has_unit_range(&self) -> bool {
-        matches!(self.leader().record, Record::Clicks { .. })
+        matches!(self.leader().record, PriorRecord::Clicks { .. })
     }
 
     #[inline]
@@ -179,8 +179,8 @@ impl ArmModels for SparseGpArms {
     /// hardly been tried. Each gets over `ln t` of the first `t` rounds.
     #[inline]
     fn must_try(&self, arm: usize) -> bool {
-        let Candidate { record, processes, .. } = self.leader();
-        matches!(record, Record::Real(sums) if processes[arm].count() <= sums.count().max(1.0).ln())
+        let RivalPrior { record, processes, .. } = self.leader();
+        matches!(record, PriorRecord::Real(sums) if processes[arm].count() <= sums.count().max(1.0).ln())
     }
 
     fn mean_rewards(&self, query: &mut Query, means: &mut [f64]) {
@@ -196,7 +196,7 @@ impl ArmModels for SparseGpArms {
     }
 
     fn slopes(&self, arm: usize, query: &mut Query, slopes: &mut [f64]) {
-        let Candidate { record, processes, .. } = self.leader();
+        let RivalPrior { record, processes, .. } = self.leader();
         let mix = [1.0, record.mean([0.0, 1.0]) - record.mean([0.0, 0.0])];
         processes[arm].slopes(self.leader().prior(), mix, query, slopes);
     }
@@ -206,14 +206,14 @@ impl ArmModels for SparseGpArms {
             reward -= *self.origin.get_or_insert(reward);
         }
         let arms = self.arms();
-        for Candidate { prior, record, processes } in &mut self.candidates {
+        for RivalPrior { prior, record, processes } in &mut self.candidates {
             let prior = &PRIORS[*prior];
             prior.prepare(arms, query);
             processes[arm].learn(prior, arm, query, |forecast| record.learn(forecast, reward));
         }
         let best =
             self.candidates.iter().map(|c| c.record.evidence()).fold(f64::NEG_INFINITY, f64::max);
-        let lag = |candidate: &Candidate| best - candidate.record.evidence();
+        let lag = |candidate: &RivalPrior| best - candidate.record.evidence();
         self.candidates.retain(|candidate| !(lag(candidate) > HOPELESS));
         self.candidates
             .sort_unstable_by_key(|candidate| (lag(candidate) <= TIED_EVIDENCE, candidate.prior));
@@ -223,7 +223,7 @@ impl ArmModels for SparseGpArms {
     /// Only the leader counts it, since no evidence comes that could change the leader.
     fn learn_pending(&mut self, arm: usize, query: &mut Query) -> Result<()> {
         self.prepare(query);
-        if let Some(Candidate { prior, record, processes }) = self.candidates.last_mut() {
+        if let Some(RivalPrior { prior, record, processes }) = self.candidates.last_mut() {
             processes[arm].learn(&PRIORS[*prior], arm, query, |forecast| record.expect(forecast));
         }
         Ok(())
@@ -246,14 +246,14 @@ impl ArmModels for SparseGpArms {
 }
 
 saved! {
-    SparseGpArms as "SparseGpArms" { candidates: Vec<Candidate>, origin: Option<f64> }
+    SparseGpArms as "SparseGpArms" { candidates: Vec<RivalPrior>, origin: Option<f64> }
     restore {
         check::count("the number of priors", candidates.len(), 1..=PRIORS.len())?;
         check::finite("the first reward", origin.unwrap_or(0.0))?;
         let models = Self { candidates, origin };
         let arms = check::arms(models.arms())?;
         let (dimension, lists) = (models.dimension(), models.leader().record.lists());
-        for Candidate { prior, record, processes } in &models.candidates {
+        for RivalPrior { prior, record, processes } in &models.candidates {
             let prior = &PRIORS[check::index("a prior", *prior, PRIORS.len())?];
             record.check()?;
             check::length("a prior's arms", processes.len(), arms)?;

@@ -69,7 +69,7 @@ impl Coverage {
 
 /// What a process expects at a point.
 #[derive(Clone, Copy)]
-pub(super) struct Forecast {
+pub(super) struct ScoreForecast {
     /// The mean under each list of weights.
     pub means: [f64; 2],
     pub variance: f64,
@@ -77,7 +77,7 @@ pub(super) struct Forecast {
 
 /// What an observation teaches: the means move by `shifts` times their covariance with the observed
 /// score, and the covariances fall by `curvature` times the product of two such.
-pub(super) struct Lesson {
+pub(super) struct ScoreStep {
     pub shifts: [f64; 2],
     pub curvature: f64,
     /// How far the observation pulls on the mean, in the units of the prior.
@@ -156,7 +156,7 @@ impl Process {
         prior: &Prior,
         arm: usize,
         query: &mut Query,
-        lesson: impl FnOnce(Forecast) -> Lesson,
+        lesson: impl FnOnce(ScoreForecast) -> ScoreStep,
     ) {
         let means = self.means(prior, arm, query);
         let (kernel, [features, reduction, projection, gain]) =
@@ -166,7 +166,7 @@ impl Process {
         self.inverse.multiply(kernel, projection);
         let novelty = (prior.smooth - dot(kernel, projection)).max(0.0);
         let doubt = doubt_left(prior, query.square, dot(features, reduction));
-        let lesson = lesson(Forecast { means, variance: doubt + SET_ASIDE * novelty });
+        let lesson = lesson(ScoreForecast { means, variance: doubt + SET_ASIDE * novelty });
         add_scaled(&mut reduction[query.linear.len()..], SET_ASIDE, projection);
 
         let fullness = self.points(prior) as f64 / prior.most_points as f64;
@@ -305,7 +305,7 @@ saved! {
 
 #[cfg(test)]
 mod tests {
-    use super::super::likelihood::{NormalRecord, Record};
+    use super::super::likelihood::{NormalRecord, PriorRecord};
     use super::*;
     use nalgebra::{DMatrix, DVector};
 
@@ -324,9 +324,9 @@ mod tests {
         query
     }
 
-    fn forecast(process: &Process, point: &[f64]) -> Forecast {
+    fn forecast(process: &Process, point: &[f64]) -> ScoreForecast {
         let query = &mut query(point);
-        Forecast {
+        ScoreForecast {
             means: process.means(&PRIOR, 0, query),
             variance: process.variance(&PRIOR, 0, query),
         }
@@ -337,8 +337,9 @@ mod tests {
         (1.0 + distance) * (-distance).exp()
     }
 
-    fn taught(rewards: &[f64]) -> (Process, Record) {
-        let (mut process, mut record) = (Process::new(3, 2), Record::Real(NormalRecord::default()));
+    fn taught(rewards: &[f64]) -> (Process, PriorRecord) {
+        let (mut process, mut record) =
+            (Process::new(3, 2), PriorRecord::Real(NormalRecord::default()));
         for (i, &reward) in rewards.iter().enumerate() {
             process
                 .learn(&PRIOR, 0, &mut query(&point(i)), |forecast| record.learn(forecast, reward));
@@ -420,8 +421,8 @@ mod tests {
     fn a_click_gives_the_moments_of_the_exact_posterior() {
         // Under the prior N(0, 3), a click leaves a skew normal: its mean is 3/√(2π), and its variance 3 − 9/2π.
         let (mut process, mut record) =
-            (Process::new(3, 1), Record::Clicks { log_likelihood: 0.0 });
-        let lesson = record.learn(Forecast { means: [0.0; 2], variance: 3.0 }, 1.0);
+            (Process::new(3, 1), PriorRecord::Clicks { log_likelihood: 0.0 });
+        let lesson = record.learn(ScoreForecast { means: [0.0; 2], variance: 3.0 }, 1.0);
         assert!((3.0 * lesson.shifts[0] - 1.196_826_841).abs() < 1e-8);
         assert!((3.0 - 9.0 * lesson.curvature - 1.567_605_512).abs() < 1e-8);
         assert!((record.evidence() - 0.5f64.ln()).abs() < 1e-12);
