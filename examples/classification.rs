@@ -59,7 +59,7 @@ fn main() -> ExitCode {
             let (rows, arms, dimension) = (env.rows(), env.classes().len(), env.dimension());
             race.horizon = race.horizon.min(rows as u64);
             let experiment = Experiment::new(env)
-                .title(format!("{rows} rows, {arms} classes, {dimension} features"))
+                .title(format!("Labelled data: {rows} rows, {arms} classes, {dimension} features"))
                 .policy_with("linucb", |_| {
                     LinUcb::disjoint(arms, dimension)?.with_exploration(1.0)?.with_regulariser(1.0)
                 })

@@ -95,5 +95,12 @@ const PROPER_NAMES: &[(&str, &str)] = &[
 
 pub fn styles() -> Styles {
     let rename = |styles: Styles, &(name, proper): &(&str, &str)| styles.rename(name, proper);
-    PROPER_NAMES.iter().fold(Styles::new(BASELINES), rename)
+    let styles = PROPER_NAMES.iter().fold(Styles::new(BASELINES), rename);
+    // On labelled data the same names stand for other policies.
+    match env!("CARGO_CRATE_NAME") {
+        "classification" => {
+            styles.rename("kernel-ucb", "Sparse GP-UCB").rename("linucb", "LinUCB, α = λ = 1")
+        }
+        _ => styles,
+    }
 }
