@@ -31,7 +31,7 @@ const ON_THE_HILL: [&str; 6] = ["klucb", "imed", "structured-imed", "poslb", "os
 const ON_LINEAR_ARMS: [&str; 2] = ["linucb", "ossb"];
 
 fn main() -> ExitCode {
-    let defaults = Defaults { horizon: 500_000, runs: 10, policies: "all" };
+    let defaults = Defaults { horizon: 500_000, runs: 60, policies: "all" };
     common::main_with(defaults, |Options { race }| {
         let known = [&ON_THE_HILL[..], &ON_LINEAR_ARMS, &["all"]].concat();
         if let Some(name) = race.policies.iter().find(|name| !known.contains(&name.as_str())) {
