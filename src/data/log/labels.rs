@@ -57,9 +57,10 @@ enum Key<'a> {
 impl<'a> Key<'a> {
     fn of(name: &'a str) -> Self {
         // Without a decimal mark, `12e3` is likelier to be a code than a number.
+        // `12,000` may well be twelve thousand, so it is not taken for 12.
+        let has_mark = name.contains(['.', ',']) && !name.ends_with(",000");
         let with_mark = || {
-            let number: f64 =
-                name.contains(['.', ',']).then(|| name.replace(',', "."))?.parse().ok()?;
+            let number: f64 = has_mark.then(|| name.replace(',', "."))?.parse().ok()?;
             Some(number as u64).filter(|&whole| whole as f64 == number && whole < 1 << 53)
         };
         match name.parse().ok().or_else(with_mark) {
@@ -71,5 +72,17 @@ impl<'a> Key<'a> {
             Some(number) => Self::Text(number.to_string().into()),
             None => Self::Text(name.into()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Labels;
+
+    #[test]
+    fn a_thousand_is_not_one() {
+        let mut labels = Labels::default();
+        assert!(labels.insert("1") && labels.insert("1,000"));
+        assert_eq!(["1,0", "1.00", "1,000"].map(|name| labels.get(name)), [0, 0, 1].map(Some));
     }
 }
