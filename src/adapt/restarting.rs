@@ -308,7 +308,7 @@ impl<P> Restarting<P> {
         self.roster.retire(arm, self.detectors.len())?;
         self.probe.take_if(|probe| *probe == arm);
         if self.most_played == arm {
-            let remaining = (0..self.detectors.len()).filter(|&arm| !self.roster.is_retired(arm));
+            let remaining = self.roster.in_play(self.detectors.len());
             self.most_played =
                 remaining.max_by_key(|&arm| self.detectors[arm].count()).unwrap_or(arm);
         }

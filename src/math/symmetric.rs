@@ -1,7 +1,6 @@
 //! A symmetric matrix that can grow, stored as one triangle.
 
 use super::vector::*;
-use std::ops::Range;
 
 /// Four rows of four columns, row by row.
 type RowTile = [Quad; 4];
@@ -16,13 +15,6 @@ pub(crate) struct Symmetric {
     entries: Padded,
 }
 
-/// Where a panel's tiles are.
-#[inline(always)]
-fn span(panel: usize) -> Range<usize> {
-    let start = panel * (panel + 1) / 2;
-    start..start + panel + 1
-}
-
 impl Symmetric {
     pub fn zeros(size: usize) -> Self {
         let mut matrix = Self::default();
@@ -32,14 +24,14 @@ impl Symmetric {
 
     /// Adds rows and columns of zeros.
     pub fn grow_to(&mut self, size: usize) {
-        self.entries.resize(16 * span(size.div_ceil(4)).start);
+        self.entries.resize(16 * panel_tiles(size.div_ceil(4)).start);
         self.size = size;
     }
 
     #[inline]
     fn position(row: usize, column: usize) -> usize {
         let (row, column) = if row / 4 < column / 4 { (column, row) } else { (row, column) };
-        16 * (span(row / 4).start + column / 4) + 4 * (row % 4) + column % 4
+        16 * (panel_tiles(row / 4).start + column / 4) + 4 * (row % 4) + column % 4
     }
 
     pub fn get(&self, row: usize, column: usize) -> f64 {
@@ -66,7 +58,7 @@ impl Symmetric {
         vectorised!(simd => {
             let mut total = f64x4::splat(simd, 0.0);
             for (panel, own) in x.iter().enumerate() {
-                let tiles = &tiles[span(panel)];
+                let tiles = &tiles[panel_tiles(panel)];
                 // The tiles below the diagonal count twice.
                 let half = load4(simd, own) * 0.5;
                 let mut sums = [f64x4::splat(simd, 0.0); 4];
@@ -90,7 +82,7 @@ impl Symmetric {
         let (tiles, x): (&[RowTile], _) = (self.entries.quads().as_chunks().0, x.quads());
         let out = out.quads_mut();
         vectorised!(simd => for (panel, &own) in x.iter().enumerate() {
-            let tiles = &tiles[span(panel)];
+            let tiles = &tiles[panel_tiles(panel)];
             let mut sums = [f64x4::splat(simd, 0.0); 4];
             for row in 0..4 {
                 sums[row] = load4(simd, &tiles[panel][row]) * load4(simd, &own);
@@ -116,7 +108,7 @@ impl Symmetric {
             (self.entries.quads_mut().as_chunks_mut().0, x.quads());
         vectorised!(simd => for (panel, own) in x.iter().enumerate() {
             let own = (load4(simd, own) * sign).to_array();
-            for (tile, x) in tiles[span(panel)].iter_mut().zip(x) {
+            for (tile, x) in tiles[panel_tiles(panel)].iter_mut().zip(x) {
                 let x = load4(simd, x);
                 for row in 0..4 {
                     x.mul_add(own[row], load4(simd, &tile[row])).store_array(&mut tile[row]);

@@ -81,7 +81,7 @@ impl Roster {
     /// The other arms in increasing order, or `None` if those are all the arms.
     #[inline]
     pub fn remaining(&self) -> Option<Arc<[usize]>> {
-        let list = || (0..self.is_retired.len()).filter(|&arm| !self.is_retired[arm]).collect();
+        let list = || self.in_play(self.is_retired.len()).collect();
         self.has_retired().then(|| self.remaining.get_or_init(list).clone())
     }
 

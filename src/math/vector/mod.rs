@@ -11,6 +11,8 @@ pub(crate) use fearless_simd::prelude::*;
 pub(crate) use fearless_simd::{f64x4, f64x8};
 pub(crate) use padded::Padded;
 
+use std::ops::Range;
+
 /// How many arms a kernel takes at a time.
 pub(crate) const LANES: usize = 8;
 
@@ -19,6 +21,13 @@ pub(crate) type Lanes = [f64; LANES];
 
 /// Four coordinates of one vector.
 pub(crate) type Quad = [f64; 4];
+
+/// Where a panel's tiles lie in a triangle that is stored panel after panel, each up to its diagonal tile.
+#[inline(always)]
+pub(crate) fn panel_tiles(panel: usize) -> Range<usize> {
+    let start = panel * (panel + 1) / 2;
+    start..start + panel + 1
+}
 
 /// Evaluates an expression with the best instructions at hand: `vectorised!(simd => f(simd, x))`.
 ///

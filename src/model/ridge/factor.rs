@@ -3,7 +3,6 @@
 use super::panel::{Rotation, Tile, add_tile, project};
 use crate::math::vector::*;
 use crate::{Result, memory};
-use std::ops::Range;
 
 /// The upper triangular `S` with `S S' = V⁻¹`, which no round-off can make indefinite.
 ///
@@ -15,16 +14,9 @@ pub(crate) struct Factor {
     entries: Padded,
 }
 
-/// Where a panel's tiles are.
-#[inline(always)]
-fn span(panel: usize) -> Range<usize> {
-    let start = panel * (panel + 1) / 2;
-    start..start + panel + 1
-}
-
 fn storage_for(dimension: usize) -> Result<usize> {
     memory::table("the model's matrix", dimension, dimension)?;
-    Ok(16 * span(dimension.div_ceil(4)).start)
+    Ok(16 * panel_tiles(dimension.div_ceil(4)).start)
 }
 
 impl Factor {
@@ -91,20 +83,21 @@ impl Factor {
 
     #[inline(always)]
     pub(crate) fn panel(&self, panel: usize) -> &[Tile] {
-        &self.tiles()[span(panel)]
+        &self.tiles()[panel_tiles(panel)]
     }
 
     #[inline(always)]
     fn panel_mut(&mut self, panel: usize) -> &mut [Tile] {
-        &mut self.entries.quads_mut().as_chunks_mut().0[span(panel)]
+        &mut self.entries.quads_mut().as_chunks_mut().0[panel_tiles(panel)]
     }
 
     /// Four numbers whose sum is `x'V⁻¹x`.
     #[inline(always)]
     pub fn variance<S: Simd>(&self, simd: S, x: &[Quad]) -> f64x4<S> {
-        let (tiles, mut sum) = (&self.tiles()[..span(x.len()).start], f64x4::splat(simd, 0.0));
+        let (tiles, mut sum) =
+            (&self.tiles()[..panel_tiles(x.len()).start], f64x4::splat(simd, 0.0));
         for panel in 0..x.len() {
-            let white = project(simd, &tiles[span(panel)], x);
+            let white = project(simd, &tiles[panel_tiles(panel)], x);
             sum = white.mul_add(white, sum);
         }
         sum
@@ -113,9 +106,10 @@ impl Factor {
     /// `x'V⁻¹x` for [`LANES`] vectors at once, given coordinate by coordinate.
     #[inline(always)]
     pub fn variances<S: Simd>(&self, simd: S, block: &[[Lanes; 4]]) -> f64x8<S> {
-        let (tiles, mut sum) = (&self.tiles()[..span(block.len()).start], f64x8::splat(simd, 0.0));
+        let (tiles, mut sum) =
+            (&self.tiles()[..panel_tiles(block.len()).start], f64x8::splat(simd, 0.0));
         for panel in 0..block.len() {
-            let (tiles, mut white) = (&tiles[span(panel)], [f64x8::splat(simd, 0.0); 4]);
+            let (tiles, mut white) = (&tiles[panel_tiles(panel)], [f64x8::splat(simd, 0.0); 4]);
             for (tile, rows) in tiles[..panel].iter().zip(block) {
                 add_tile::<S, false>(simd, tile, rows, &mut white);
             }
@@ -130,9 +124,10 @@ impl Factor {
     /// `x ← S'x`. Returns the squared norm of the result, which is `x'V⁻¹x`.
     #[inline(always)]
     pub fn whiten<S: Simd>(&self, simd: S, x: &mut [Quad]) -> f64 {
-        let (tiles, mut sum) = (&self.tiles()[..span(x.len()).start], f64x4::splat(simd, 0.0));
+        let (tiles, mut sum) =
+            (&self.tiles()[..panel_tiles(x.len()).start], f64x4::splat(simd, 0.0));
         for panel in (0..x.len()).rev() {
-            let white = project(simd, &tiles[span(panel)], x);
+            let white = project(simd, &tiles[panel_tiles(panel)], x);
             white.store_array(&mut x[panel]);
             sum = white.mul_add(white, sum);
         }
@@ -142,10 +137,10 @@ impl Factor {
     /// `x ← S x`, which gives white noise the covariance `V⁻¹`.
     #[inline(always)]
     pub fn colour<S: Simd>(&self, simd: S, x: &mut [Quad]) {
-        let tiles = &self.tiles()[..span(x.len()).start];
+        let tiles = &self.tiles()[..panel_tiles(x.len()).start];
         for panel in 0..x.len() {
             let weights = std::mem::take(&mut x[panel]);
-            for (tile, x) in tiles[span(panel)].iter().zip(&mut *x) {
+            for (tile, x) in tiles[panel_tiles(panel)].iter().zip(&mut *x) {
                 let mut sum = load4(simd, &tile[0]) * weights[0];
                 for column in 1..4 {
                     sum = load4(simd, &tile[column]).mul_add(weights[column], sum);
@@ -181,7 +176,7 @@ impl Factor {
         /// Panels whose rotations are found together, so that their roots and divisions overlap.
         const BATCH: usize = 8;
         let tiles: &mut [Tile] = self.entries.quads_mut().as_chunks_mut().0;
-        let tiles = &mut tiles[..span(x.len()).start];
+        let tiles = &mut tiles[..panel_tiles(x.len()).start];
         let (mut total, mut rotations, mut start) = (1.0, [Rotation::default(); BATCH], 0);
         while start < x.len() {
             let end = x.len().min(start + BATCH);
@@ -190,7 +185,7 @@ impl Factor {
                 rotations[panel - start] = Rotation::new(simd, white, weight, &mut total);
             }
             for panel in start..end {
-                rotations[panel - start].apply(simd, &mut tiles[span(panel)], x);
+                rotations[panel - start].apply(simd, &mut tiles[panel_tiles(panel)], x);
             }
             start = end;
         }
