@@ -106,7 +106,7 @@ impl Imed {
     }
 
     fn remaining(&self) -> impl Iterator<Item = usize> + Clone {
-        (0..self.statistics.arms()).filter(|&arm| !self.roster.is_retired(arm))
+        self.roster.in_play(self.statistics.arms())
     }
 
     #[inline(always)]
